@@ -165,3 +165,31 @@ def test_a_reference_in_c_tells_which_branches_it_took(worker, tmp_path):
     assert [wire.decode(run.answer) for run in runs] == ["-1", "-1", "7", "2", "40"]
     assert runs[0].marks == runs[1].marks
     assert len({tuple(run.marks) for run in runs}) == 4
+
+
+def test_binary_trees_are_built_up_to_their_stated_size(tmp_path):
+    tree = {
+        "signature": "depth(root: TreeNode) -> int",
+        "statement": "You are given a binary search tree.\n"
+        "Constraints:\nThe number of nodes in the tree is in the range [0, 300].\n0 <= Node.val <= 1000\n",
+        "reference": "def depth(root): return 1 + max(depth(root.left), depth(root.right)) if root else 0",
+        "base": "depth([2, 1, 3])\ndepth([4, None, 5])\ndepth([7])",
+    }
+    task = augmented(tmp_path, 60, tree=tree)[0]["tree"]
+    full = [case for case in task.oracle.cases if len(set(wire.decode(case.arguments)[0]) - {None}) == 300]
+    assert {9, 300} <= {wire.decode(case.expected) for case in full}
+
+
+def test_a_grammar_uses_the_words_that_the_task_names_and_reaches_its_bounds(worker, tmp_path):
+    grammar = 'INT(1, 1000, n) NEWLINE REP(n) REGEX("[a-z]+( [a-z]+)*") NEWLINE END'
+    right = "print(sum(line == 'green tea' for line in open(0).read().splitlines()))"
+    problem = {
+        "style": "stdio",
+        "reference": right,
+        "base": r'run("2\nhot black coffee\nmilk\n") == "0\n"',
+        "input_validators": [{"language": "checktestdata", "source": grammar}],
+    }
+    task = augmented(tmp_path, 40, t=problem)[0]["t"]
+    assert max(text.count("\n") for text in added(task)) > 300
+    for wrong in "print(0)", right.replace("line == 'green tea'", "'green tea' in line"):
+        assert judged(worker, task, wrong).verdict == "wrong_answer"

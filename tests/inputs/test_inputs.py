@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from codetrial.core import wire
 from codetrial.core.signature import Signature
 from codetrial.core.task import FunctionOracle, Spec, StdioOracle, Task
+from codetrial.inputs import patterns
 from codetrial.inputs.constants import Constants
 from codetrial.inputs.forms import InputForm, form_of
 from codetrial.inputs.layout import Layout
@@ -189,3 +190,19 @@ def test_examples_are_read_from_a_statement(text, expected):
     (case,) = calls_in(text, "f")
     assert wire.decode(case.arguments) == ([1], ")")
     assert case.expected == (None if expected is ... else wire.encode(expected))
+
+
+@given(st.sampled_from(patterns.BINARY_TREES), st.integers(0, 40), st.integers())
+def test_a_binary_tree_holds_its_values_in_order(shape, count, seed):
+    level_order = iter(patterns.binary_tree(Random(seed), shape, range(count)))
+    root = [next(level_order, None)]
+    nodes = [root]
+    for node in nodes:
+        if node[0] is not None:
+            node += [next(level_order, None)], [next(level_order, None)]
+            nodes += node[1:]
+
+    def in_order(node):
+        return [] if node[0] is None else [*in_order(node[1]), node[0], *in_order(node[2])]
+
+    assert in_order(root) == list(range(count)) and not list(level_order)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from codetrial.augment import fairness, validity
 from codetrial.augment.corpus import Corpus, CorpusEntry, GoalKind
+from codetrial.augment.grammar import GrammarInputs
 from codetrial.augment.mutant_runner import MutantRunner, ReferenceRun
 from codetrial.augment.sizes import FairSizes
 from codetrial.augment.structured import StructuredInputs
@@ -117,6 +118,8 @@ class _Search:
         self.constants = constants_of(self.task)
         self.sizes = FairSizes(self.task, self.space.form, self.inputs, self.constants.integers)
         self.corpus = Corpus(runner, self.space, self.base)
+        texts = [text for (text,) in self.inputs] if self.task.oracle.reads_stdin else []
+        self.grammar = GrammarInputs(runner.worker, self.task, self.rng, self.constants.strings, texts)
 
     def run(self, proposals: Sequence[wire.Value], samples: Sequence[Program]) -> AugmentOutcome:
         corpus, plan = self.corpus, self.plan
@@ -132,6 +135,8 @@ class _Search:
         small = corpus.entries[len(base) :]
         self._try_samples(small, samples)
         built, timed = self._large_from_structure(structured) if structured else ([], [])
+        if plan.guided and not built:
+            built = self._first_valid(self.grammar.large(), _MAX_LARGE, _LEVELS[-1][1])
         large, grown = self._large(base, with_lengths=not built) if plan.guided else ([], [])
         built = sorted(built[: plan.cases // 3], key=lambda run: len(run.arguments))
         chosen = [*self._choose(small, base, plan.cases - len(large) - len(built)), *large]
@@ -176,8 +181,7 @@ class _Search:
         )
         if not (self.sizes.has_stated_bounds and is_plain):
             return None
-        described = validity.grammar_inputs(self.runner.worker, self.task, self.rng, self.plan.cases // 2)
-        self._try_in_time(described, 0.15)
+        self._try_in_time(self.grammar.small(self.plan.cases), 0.15)
         examples = [*self.inputs, *(entry.value for entry in self.corpus.entries[len(self.inputs) :][:10])]
         widths = {len(record.values) for each in examples for record in form.split(each) or ()}
         if len(widths) != 1:

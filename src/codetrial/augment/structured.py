@@ -19,8 +19,11 @@ _RECORDS_LEARNT_FROM = 30
 _RECIPES_TRIED = 90
 _SMALL_SCALES = (1, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 10, 12, 16, 25, 40)
 _USUAL_LEVELS = (10, 40, 300)
-_HARD_SHAPES = (("path", "winding"), ("star", "one symbol"))
-"""For rows and for grids: the longest routes, and the most neighbours."""
+_HARD_SHAPES = (
+    {Kind.ROWS: "path", Kind.MATRIX: "winding", Kind.BINARY_TREE: "zigzag"},
+    {Kind.ROWS: "star", Kind.MATRIX: "one symbol", Kind.BINARY_TREE: "balanced"},
+)
+"""Those with the longest routes, and those with the most neighbours."""
 _CHARACTER_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 
@@ -37,7 +40,8 @@ class StructuredInputs:
         self._form, self._is_valid, self._rng = form, is_valid, rng
         self._constants = constants.integers
         records = [record.values for arguments in base for record in form.split(arguments) or ()]
-        self._structure = Structure(records[:_RECORDS_LEARNT_FROM], constants.strings)
+        trees = [place for place, kind in enumerate(form.types("")) if kind.name == "TreeNode"]
+        self._structure = Structure(records[:_RECORDS_LEARNT_FROM], constants.strings, trees)
         self._recipes: list[Recipe] = []
         self._at_bound: set[Size] = set()
 
@@ -99,7 +103,10 @@ class StructuredInputs:
         if not recipes:
             return
         first = [max(recipes, key=lambda recipe: _promise(set(), recipe))]
-        first += [self._shaped(self._greatest(first[0]), *shapes) for shapes in _HARD_SHAPES]
+        hardest = self._greatest(first[0])
+        if not self._admits(hardest, self._scaled(min(scale, 40))):  # Its numbers may have to be distinct or sorted.
+            hardest = _at_full_size(first[0])
+        first += [self._shaped(hardest, shapes) for shapes in _HARD_SHAPES]
         while recipes:
             if first:
                 recipe = first.pop(0)
@@ -185,16 +192,16 @@ class StructuredInputs:
         """With numbers whose sums overflow."""
         slots = self._structure.slots
         great = {key: "near ties" for key, slot in slots.items() if slot.type is int and not slot.limits}
-        return dataclasses.replace(recipe, patterns=recipe.patterns | great, shares=dict.fromkeys(recipe.shares, "all"))
+        return _at_full_size(dataclasses.replace(recipe, patterns=recipe.patterns | great))
 
-    def _shaped(self, recipe: Recipe, rows: str, cells: str) -> Recipe:
+    def _shaped(self, recipe: Recipe, by_kind: dict[Kind, str]) -> Recipe:
         kinds = self._structure.kinds
-        shapes = {place: rows if kinds[place] == Kind.ROWS else cells for place in recipe.shapes}
+        shapes = {place: by_kind.get(kinds[place], by_kind[Kind.MATRIX]) for place in recipe.shapes}
         return dataclasses.replace(recipe, shapes=shapes)
 
     def _choices(self, recipe: Recipe) -> set[object]:
         kinds = self._structure.kinds
-        shapes = [each for each in recipe.shapes.items() if kinds[each[0]] in (Kind.ROWS, Kind.MATRIX)]
+        shapes = [(place, shape) for place, shape in recipe.shapes.items() if kinds[place] in _HARD_SHAPES[0]]
         return {*shapes, *recipe.patterns.items()}
 
     def _scaled(self, scale: int) -> dict[Size, int]:
@@ -207,7 +214,7 @@ class StructuredInputs:
         return max(gap for leader, gap in self._structure.ties.values() if leader == size)
 
     def _reaches(self, most: dict[Size, int]) -> bool:
-        full = (dataclasses.replace(recipe, shares=dict.fromkeys(recipe.shares, "all")) for recipe in self._recipes)
+        full = map(_at_full_size, self._recipes)
         for tries, recipe in enumerate(each for each in full if self._admits(each, self._scaled(40))):
             if self._admits(recipe, most):
                 # Those that work at one size are the likeliest to work at the next.
@@ -223,6 +230,10 @@ class StructuredInputs:
 
     def _joined(self, records: Sequence[Value]) -> Value | None:
         return None if None in records else self._form.join([Record("", values) for values in records])
+
+
+def _at_full_size(recipe: Recipe) -> Recipe:
+    return dataclasses.replace(recipe, shares=dict.fromkeys(recipe.shares, "all"))
 
 
 def _parts(recipe: Recipe) -> list[dict[Value, Value]]:

@@ -1,35 +1,27 @@
 """What vouches for a task's new inputs: its validators, its contract, or the constraints in its statement."""
 
-from collections.abc import Sequence
-from importlib import resources
-from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from codetrial.augment.proposals import MODEL_WRITTEN
 from codetrial.core import wire
-from codetrial.core.contest import CHECKTESTDATA
-from codetrial.core.task import Comparison, Origin, Program, Task
+from codetrial.core.task import Comparison, Origin, Task
 from codetrial.core.text import shorten
-from codetrial.core.verdict import Fault
-from codetrial.execution import Caller, Worker
+from codetrial.execution import Worker
 from codetrial.inputs.constraints.draft import Reading
 from codetrial.inputs.constraints.functions import read_function_statement
 from codetrial.inputs.constraints.standard_input import read_contest_statement
 from codetrial.judge import OracleError
-from codetrial.judge.checker_programs import ctd_in_python
 from codetrial.judge.comparator import shown_input
 from codetrial.judge.contracts import NOT_READ
 from codetrial.judge.oracle_runner import OracleRunner
-from codetrial.languages.language import DriverMode, Target
 from codetrial.tasks.importers.several_answers import sentence_allowing_several
 
 FROM_STATEMENT = "# Read from the statement."
 BY_BASE_INPUTS = "what the base inputs have in common"
 
 _SECONDS = 5.0
-_GRAMMAR_SCALES = (2, 3, 4, 5, 6, 8, 12, 20, 50, 100)
 
 
 class Vouched(NamedTuple):
@@ -73,21 +65,6 @@ def voucher(task: Task) -> str:
     elif contract:
         found.append("its contract")
     return " and ".join(found) or BY_BASE_INPUTS
-
-
-def grammar_inputs(worker: Worker, task: Task, rng: Random, count: int) -> Sequence[wire.Value]:
-    """Those that a validator in Checktestdata describes. They still face all of the validators."""
-    programs = [tool.program for tool in task.oracle.validators if tool.program.language == CHECKTESTDATA]
-    if not programs:
-        return []
-    generator = resources.files("codetrial.augment").joinpath("guest/ctd_generator.py").read_text()
-    built = worker.build(Program("python", generator), Target(DriverMode.FUNCTION, "generate", keep_going=True))
-    assert not isinstance(built, Fault)
-    source = ctd_in_python(programs[0].source)
-    orders = [wire.encode((source, rng.getrandbits(32), rng.choice(_GRAMMAR_SCALES))) for _ in range(count)]
-    with Caller(worker, built, "program", _SECONDS, patience=2) as caller:
-        texts = [wire.decode(each) for each in caller(orders) if isinstance(each, bytes)]
-    return [(text,) for text in texts if isinstance(text, str)]
 
 
 def _reading(task: Task) -> Reading | None:

@@ -1,6 +1,7 @@
-"""Lists, graphs, grids and strings of a given size, in the shapes that break solutions."""
+"""Lists, graphs, trees, grids and strings of a given size, in the shapes that break solutions."""
 
 import itertools
+import string
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import TypeVar
@@ -14,6 +15,7 @@ NUMBERS = (
 GRAPHS = ("path", "shuffled path", "star", "random tree", "binary tree", "caterpillar", "random edges")
 ROWS = ("columns", "columns", "intervals", "short intervals", "distinct rows", "sorted rows", *GRAPHS)
 TEXTS = ("random", "random", "two symbols", "one symbol", "mostly one", "periodic", "mirrored", "runs", "nested")
+BINARY_TREES = ("random", "random", "balanced", "left path", "right path", "zigzag")
 GRIDS = ("random", "random", "two symbols", "one symbol", "mostly one", "winding", "chessboard")
 
 
@@ -79,6 +81,36 @@ def edges(rng: Random, pattern: str, count: int, vertices: int) -> list[tuple[in
         return list(found)
     labels = rng.sample(range(vertices), vertices) if vertices <= 2 * size else range(vertices)
     return [(labels[one], labels[other]) for one, other in rng.sample(list(found), len(found))]
+
+
+def binary_tree(rng: Random, pattern: str, values: Sequence[Item]) -> list[Item | None]:
+    """In level order, with None for a missing child. The values stand in order, so rising ones make a search tree."""
+    level_order: list[Item | None] = []
+    subtrees = [(0, len(values), 0)]
+    for start, end, depth in subtrees:
+        if start == end:
+            level_order.append(None)
+            continue
+        roots = {"balanced": (start + end) // 2, "left path": end - 1, "right path": start}
+        roots["zigzag"] = start if depth % 2 else end - 1
+        root = roots[pattern] if pattern in roots else rng.randrange(start, end)
+        level_order.append(values[root])
+        subtrees += [(start, root, depth + 1), (root + 1, end, depth + 1)]
+    while level_order and level_order[-1] is None:
+        level_order.pop()
+    return level_order
+
+
+def misspelt(rng: Random, word: str) -> str:
+    """With one or two of its letters dropped, doubled, swapped or changed."""
+    for _ in range(rng.choice((1, 1, 2))):
+        if word:
+            at = rng.randrange(len(word))
+            letter, following, other = word[at], word[at + 1 : at + 2], rng.choice(string.ascii_lowercase)
+            changed = rng.choice(("", letter * 2, other, other + letter, letter + other))
+            pair = following + letter if rng.random() < 0.3 else changed + following
+            word = word[:at] + pair + word[at + 2 :]
+    return word
 
 
 def symbols(rng: Random, pattern: str, count: int, alphabet: Sequence[Item]) -> list[Item]:

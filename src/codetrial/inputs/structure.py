@@ -5,7 +5,7 @@ and builds a record of any size by a `Recipe`. It knows no rules. Whoever can as
 finds the recipes whose inputs are valid.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from random import Random
@@ -26,8 +26,17 @@ class Kind(Enum):
     ROWS = auto()
     """Of a few columns each, such as edges, intervals or queries."""
     MATRIX = auto()
+    BINARY_TREE = auto()
+    """Its values in level order, with None for a missing child."""
     OTHER = auto()
     """It is copied from a base record."""
+
+
+_SHAPES = {
+    Kind.ROWS: patterns.ROWS,
+    Kind.MATRIX: (*patterns.GRIDS, "numbers", "numbers"),
+    Kind.BINARY_TREE: patterns.BINARY_TREES,
+}
 
 
 class Size(NamedTuple):
@@ -61,10 +70,11 @@ class Recipe:
 
 
 class Structure:
-    def __init__(self, records: Sequence[Value], words: Sequence[str]) -> None:
-        """`words` are the strings that the task names."""
+    def __init__(self, records: Sequence[Value], words: Sequence[str], trees: Collection[int] = ()) -> None:
+        """`words` are the strings that the task names, and `trees` the fields that are declared to be binary trees."""
         self.records, self._words = records, words
-        self.kinds = [_kind(values) for values in zip(*records, strict=True)]
+        fields = enumerate(zip(*records, strict=True))
+        self.kinds = [Kind.BINARY_TREE if place in trees else _kind(values) for place, values in fields]
         self.slots: dict[tuple[int, int], Slot] = {}
         for place in range(len(self.kinds)):
             if not self._add_slots(place):
@@ -104,6 +114,8 @@ class Structure:
                 return [row[column] for row in record[place]]
             case Kind.MATRIX:
                 return [cell for row in record[place] for cell in row]
+            case Kind.BINARY_TREE:
+                return [node for node in record[place] or () if node is not None]
         return list(record[place])
 
     def with_value(self, record: Value, key: tuple[int, int], at: int, value: Value) -> Value:
@@ -118,13 +130,12 @@ class Structure:
             case Kind.MATRIX:
                 row, column = [(row, column) for row, cells in enumerate(held) for column in range(len(cells))][at]
                 value = _replaced(held, row, _replaced(held[row], column, value))
+            case Kind.BINARY_TREE:
+                value = _replaced(held, [at for at, node in enumerate(held) if node is not None][at], value)
         return _replaced(record, place, value)
 
     def recipe(self, rng: Random) -> Recipe:
-        shapes = {
-            place: rng.choice(patterns.ROWS if kind == Kind.ROWS else (*patterns.GRIDS, "numbers", "numbers"))
-            for place, kind in enumerate(self.kinds)
-        }
+        shapes = {place: rng.choice(_SHAPES.get(kind, _SHAPES[Kind.MATRIX])) for place, kind in enumerate(self.kinds)}
         return Recipe(
             {size: rng.choice(_SHARES) for size in self.free_sizes()},
             shapes,
@@ -176,7 +187,9 @@ class Structure:
         for place, (kind, value) in enumerate(zip(self.kinds, record, strict=True)):
             if kind == Kind.OTHER:
                 continue
-            if kind != Kind.SCALAR:
+            if kind == Kind.BINARY_TREE:
+                yield Size(place, "length"), len(self.values_in(record, (place, 0)))
+            elif kind != Kind.SCALAR:
                 yield Size(place, "length"), len(value)
             if kind == Kind.MATRIX:
                 yield Size(place, "width"), max(map(len, value), default=0)
@@ -231,6 +244,8 @@ class _Builder:
                 return type(model)(map(row_type, self._rows(place, length)))
             case Kind.MATRIX:
                 return self._matrix(place, length, self._sizes[Size(place, "width")])
+            case Kind.BINARY_TREE:
+                return patterns.binary_tree(rng, self._recipe.shapes[place], self._column((place, 0), length))
         return model
 
     def _scalar(self, place: int) -> Value:
@@ -274,6 +289,8 @@ class _Builder:
             return "".join(patterns.symbols(self._rng, pattern, length, slot.alphabet))
         words = [word for word in (*self._words, *slot.examples) if word and set(word) <= set(slot.alphabet)]
         pieces = [word[self._rng.randrange(2) :][: self._rng.randint(2, 8)] for word in words] + slot.alphabet[:4]
+        misspelt = (patterns.misspelt(self._rng, word) for word in words)
+        pieces += [word for word in misspelt if set(word) <= set(slot.alphabet)]
         return "".join(self._rng.choices(list(filter(None, pieces)), k=length))[:length]
 
     def _rows(self, place: int, count: int) -> list[Value]:

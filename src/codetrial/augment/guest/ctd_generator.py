@@ -14,6 +14,8 @@ from typing import Any
 
 _TRIES = 20
 _MAX_TOKENS = 30_000
+_MAX_SMALL_SCALE = 100
+_SHORT_TEXT = 20
 _PRINTABLE = [chr(code) for code in range(32, 127)]
 
 
@@ -22,8 +24,12 @@ class _Refused(Exception):
 
 
 class _Writer:
-    def __init__(self, library: dict[str, Any], rng: Random, scale: int, counts: set[str]) -> None:
+    def __init__(
+        self, library: dict[str, Any], rng: Random, scale: int, counts: set[str], words: list[list[str]]
+    ) -> None:
         self.tokens: list[str] = []
+        self._words = words
+        self._written: list[str] = []
         self._library, self._rng, self._scale, self._counts = library, rng, scale, counts
         self._styles: dict[int, int] = {}
         self._alphabets: dict[tuple[str, ...], list[str]] = {}
@@ -46,7 +52,7 @@ class _Writer:
 
     def _write(self, token: str) -> None:
         self.tokens.append(token)
-        self._require(len(self.tokens) <= _MAX_TOKENS)
+        self._require(len(self.tokens) <= _MAX_TOKENS + 8 * self._scale)
 
     def _require(self, holds: object) -> None:
         if not holds:
@@ -91,9 +97,27 @@ class _Writer:
         return rng.randint(low, high)
 
     def _regex(self, pattern: Any) -> Any:
-        text = self._matching(importlib.import_module("re._parser").parse(pattern.value.decode()))
+        expression = pattern.value.decode()
+        text = self._known_text(expression, sys._getframe(1).f_lineno)
+        if text is None:
+            text = self._matching(importlib.import_module("re._parser").parse(expression))
         self._write(text)
+        self._written.append(text)
         return self._library["String"](text.encode())
+
+    def _known_text(self, expression: str, line: int) -> str | None:
+        """Often a text that matters to the task: one of its words, a few of them joined, or an earlier text again."""
+        rng = self._rng
+        share = (0, 0.3, 0.8, 1)[self._styles.setdefault(line, rng.randrange(4))]
+        if rng.random() >= share:
+            return None
+        named, near, seen = self._words
+        for _ in range(_TRIES):
+            stock = rng.choice((named, named, near, near, seen, self._written))
+            text = "".join(rng.choices(stock, k=rng.choice((1, 1, 1, 1, 1, 2)))) if stock else ""
+            if text and re.fullmatch(expression, text):
+                return text
+        return None
 
     def _matching(self, nodes: Any) -> str:
         rng, pieces = self._rng, []
@@ -107,7 +131,9 @@ class _Writer:
                     pieces.append(self._matching(value[3]))
                 case "MAX_REPEAT":
                     fewest, most, inner = value
-                    times = rng.randint(fewest, max(fewest, min(most, self._scale)))
+                    # Where there are many texts, an assertion mostly keeps each of them short.
+                    longest = self._scale if len(self._written) < 2 else min(self._scale, _SHORT_TEXT)
+                    times = rng.randint(fewest, max(fewest, min(most, longest)))
                     pieces += [self._matching(inner) for _ in range(times)]
                 case "IN":
                     pieces.append(self._character(value))
@@ -125,16 +151,19 @@ class _Writer:
         return self._rng.choice(self._alphabets[key])
 
 
-def generate(source: str, seed: int, scale: int) -> str | None:
-    """An input whose counts are at most `scale`, or None if every try broke an assertion."""
+def generate(source: str, seed: int, scale: int, words: list[list[str]]) -> str | None:
+    """An input whose counts are at most `scale`, or None if every try broke an assertion.
+
+    `words` are those that the task names, misspellings of them, and those in the base inputs.
+    """
     definitions, _, body = source.rpartition("\ninit_lib()\n")
     body = body.replace("\nfinalize_lib()", "")
     counts = {name for line in re.findall(r"local_\d+ = (.*)", body) for name in re.findall(r"var_(\w+)", line)}
     library: dict[str, Any] = {"__name__": "checktestdata"}
     exec(definitions, library)
     program, rng = compile(body, "validator", "exec"), Random(seed)
-    for _ in range(_TRIES):
-        writer = _Writer(library, rng, scale, counts)
+    for _ in range(_TRIES if scale <= _MAX_SMALL_SCALE else 2):
+        writer = _Writer(library, rng, scale, counts, words)
         variables = {name: library["VarType"](name) for name in library if name.startswith("var_")}
         with contextlib.suppress(_Refused):
             exec(program, library | variables | writer.commands())
