@@ -72,9 +72,9 @@ def trial(
     row |= {"tests": draft.tests, "doubts": len(draft.doubts), "notes": draft.notes, "files": draft.files}
     files = draft.as_written or draft.files  # Pynguin and a model are credited with their failing tests too.
     if method == "model":
-        files = row["as_written"] = engine.mend(subject, Suite(files))[0].files
+        files = row["as_written"] = engine.autofix(subject, Suite(files))[0].files
     if method == "union" and recorded:
-        mended = engine.mend(subject, engine.extract(subject, recorded))[0]
+        mended = engine.autofix(subject, engine.extract(subject, recorded))[0]
         files = files | {"test_recorded.py": "\n".join(mended.files.values())}
     run = engine.run(subject, Suite(files), cover=True)
     row["outcomes"] = Counter(test.outcome for test in run.tests)

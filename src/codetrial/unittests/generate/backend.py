@@ -9,7 +9,7 @@ from codetrial.core.suites import Subject, Survivor
 from codetrial.core.wire import Value
 from codetrial.execution.suite_config import SuiteConfig
 from codetrial.inputs.constants import Constants
-from codetrial.unittests.generate.budget import Timer, WallTimer
+from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import Operation, Test
 
 CAVEAT = "The assertions record what the code does today, bugs included. Read them before you trust them."
@@ -94,11 +94,27 @@ class ObservedTest:
     """Its goals, from a backend that notes them."""
 
 
+@dataclass(frozen=True, slots=True)
+class Aim:
+    """What the project's own tests leave undone."""
+
+    survivors: Sequence[Survivor]
+    lines: frozenset[int] | None
+    """The engine found the survivors among the mutants of these lines, or of all."""
+    goals: frozenset[int]
+
+
 class SearchBackend(Protocol):
     """Making one loads the subject in a box, or raises InputError. For one thread."""
 
     @property
     def space(self) -> SearchSpace: ...
+
+    @property
+    def timer(self) -> WorkTimer: ...
+
+    def aim_at(self, aim: Aim) -> None:
+        """Leave out all other mutants and goals."""
 
     def read(self, text: str) -> list[Test]:
         """The calls that a file of somebody else's tests makes, as far as they can be made out. It is not run."""
@@ -106,7 +122,7 @@ class SearchBackend(Protocol):
     def run(self, tests: Sequence[Test], deadline: float) -> list[Trace | None]:
         """None for a test that hangs, crashes, exits or has no way to be written, and for those past the deadline.
 
-        Batches hold from one test to some hundreds. Deadlines are by `timer_of` the backend.
+        Batches hold from one test to some hundreds. Deadlines are by `timer`.
         """
 
     def examine(self, tests: Sequence[Test], deadline: float) -> list[ObservedTest | None]:
@@ -124,10 +140,7 @@ class SearchBackend(Protocol):
 
 @runtime_checkable
 class GuidedBackend(SearchBackend, Protocol):
-    """One that counts its work, and can be aimed at single mutants. The search does more with it."""
-
-    @property
-    def timer(self) -> Timer: ...
+    """One that tries tests on single mutants. The search does more with it."""
 
     @property
     def mutants(self) -> Mapping[int, frozenset[int]]:
@@ -136,16 +149,8 @@ class GuidedBackend(SearchBackend, Protocol):
     def study(self, tests: Sequence[str]) -> None:
         """Take values for `space`, and a style for `write`, from the texts of the project's own tests."""
 
-    def aim_at(self, survivors: Sequence[Survivor], lines: frozenset[int] | None) -> None:
-        """Leave out all other mutants. The engine found these among the mutants of those lines."""
-
     def first_killers(self, tests: Sequence[Test], mutants: Collection[int], deadline: float) -> dict[int, Test]:
         """`examine` credits each of these tests with its kills, and seeks no others."""
-
-
-def timer_of(backend: SearchBackend) -> Timer:
-    timer: Timer = getattr(backend, "timer", WallTimer())
-    return timer
 
 
 def backend_for(subject: Subject, config: SuiteConfig) -> SearchBackend:

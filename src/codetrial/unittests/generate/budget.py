@@ -1,25 +1,7 @@
-"""The budget of one search, which is counted in work where the backend can count that, and otherwise in wall time."""
+"""The budget of one search, which is counted in work."""
 
 import contextlib
-import time
 from collections.abc import Iterator
-from typing import Protocol
-
-
-class Timer(Protocol):
-    def now(self) -> float:
-        """In seconds. The deadlines that a backend is given are in its timer's terms."""
-
-    def charge(self, seconds: float) -> None:
-        """For work that takes an idle machine about so long."""
-
-
-class WallTimer:
-    def now(self) -> float:
-        return time.monotonic()
-
-    def charge(self, seconds: float) -> None:
-        pass
 
 
 class WorkTimer:
@@ -31,17 +13,23 @@ class WorkTimer:
         """A fraction of the CPU time that the tests took. It takes over where the count is far too low."""
 
     def now(self) -> float:
+        """In seconds. The deadlines that a backend is given are in its timer's terms."""
         return max(self.counted, self.cpu)
 
     def charge(self, seconds: float) -> None:
+        """For work that takes an idle machine about so long."""
         self.counted += seconds
+
+    def share_until(self, deadline: float, share: float) -> float:
+        """When that share of the time until the deadline will have been spent."""
+        return self.now() + share * (deadline - self.now())
 
 
 class SearchBudget:
     """The time that a model takes is not counted."""
 
-    def __init__(self, seconds: float, timer: Timer, start: float) -> None:
-        self.seconds, self.timer, self._start = seconds, timer, start
+    def __init__(self, seconds: float, timer: WorkTimer) -> None:
+        self.seconds, self.timer, self._start = seconds, timer, timer.now()
 
     def at(self, share: float) -> float:
         return self._start + share * self.seconds
@@ -52,9 +40,6 @@ class SearchBudget:
 
     def is_before(self, share: float) -> bool:
         return self.timer.now() < self.at(share)
-
-    def forgive_beyond(self, share: float) -> None:
-        self._start += max(0.0, self.timer.now() - self.at(share))
 
     @contextlib.contextmanager
     def stopped(self) -> Iterator[None]:

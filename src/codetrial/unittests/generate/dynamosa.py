@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 from random import Random
 
 from codetrial.unittests.generate.archive import Archive, Individual
-from codetrial.unittests.generate.backend import Goal, SearchBackend, timer_of
+from codetrial.unittests.generate.backend import Goal, SearchBackend
 from codetrial.unittests.generate.calls import Test
 from codetrial.unittests.generate.operators import GeneticOperators
 from codetrial.unittests.generate.substitution import substituted
@@ -87,7 +87,7 @@ class RandomSearch:
         self.goals = Goals(backend.space.goals, self.operators.catalogue.depths)
         self.archive = Archive(self._rng)
         self.generations = self.tried = 0
-        self.timer = timer_of(backend)
+        self.timer = backend.timer
         self.last_gain = self.timer.now()
         self._seen: set[int] = set()
 

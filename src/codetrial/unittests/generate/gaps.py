@@ -10,7 +10,7 @@ from codetrial.core.suites import Coverage, Subject, Suite, Survivor, UnitTestOu
 from codetrial.core.text import count
 from codetrial.unittests.assess.engine import Engine
 from codetrial.unittests.assess.scope import Scope, coverage_within, mutation_within
-from codetrial.unittests.generate.backend import Goal, ObservedTest
+from codetrial.unittests.generate.backend import Aim, Goal, ObservedTest
 from codetrial.unittests.generate.project_tests import Files, ProjectTests
 
 
@@ -30,8 +30,8 @@ class Gaps:
     def __bool__(self) -> bool:
         return bool(self._missed or self.survivors)
 
-    def goals_of_missed_code(self, goals: Sequence[Goal]) -> set[int]:
-        return _near(goals, self._missed)
+    def aim(self, goals: Sequence[Goal]) -> Aim:
+        return Aim(self.survivors, self.lines, frozenset(_near(goals, self._missed)))
 
     def goals_of_survivors(self, goals: Sequence[Goal]) -> set[int]:
         return _near(goals, {each.line for each in self.survivors})

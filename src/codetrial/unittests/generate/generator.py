@@ -20,13 +20,13 @@ from codetrial.unittests.generate.python.style import PytestStyle, tidied
 from codetrial.unittests.generate.search import search
 from codetrial.unittests.generate.validation import ValidatedSuite, failures, validated
 
-RULES = 4
+RULES = 5
 """Raise this with any change that can alter a draft, so that stored ones are not reused."""
 
 _TOOLS = {Method.PYNGUIN: "python", Method.EVOSUITE: "java"}
 _SMALLEST_SUITES = {"python": "def test(): pass", "java": "class Trial { @org.junit.jupiter.api.Test void run() {} }"}
-_RUNS_TO_VALIDATE = 2
-_SHARE_OF_WORK = 0.85
+_SHARE_OF_SEARCH = {"python": 0.85, "java": 0.8}
+"""Of the budget. The rest is for the runs of the finished suite."""
 
 
 def check(subject: Subject, by: Method) -> None:
@@ -49,7 +49,6 @@ def generate(
     author = ModelAuthor(engine, subject, request, ask, recorded)
     # Before a model is paid, this also finds out whether the subject loads.
     home, notes = _usable(engine, subject, home or ProjectTests(subject.language))
-    trial_seconds = time.monotonic() - started
     gaps = None
     if request.only_gaps or request.lines is not None:
         home = home.with_suite(reaching(engine, subject, home.suite))
@@ -63,7 +62,7 @@ def generate(
     elif request.by in _TOOLS:
         draft = _by_tool(subject, config, request)
     else:
-        request = replace(request, seconds=_seconds_to_search(subject, request, trial_seconds))
+        request = replace(request, seconds=request.seconds * _SHARE_OF_SEARCH[subject.language])
         progress("Writing tests", 0, None)
         draft = _draft(engine, subject, config, request, author, home, gaps)
     progress("Checking the tests", 0, None)
@@ -105,14 +104,6 @@ def _left_out(suite_result: ValidatedSuite) -> list[str]:
         "sharing state with the project's own tests": suite_result.clashing,
     }
     return [f"Left out, for {reason}: {count(number, 'test')}." for reason, number in reasons.items() if number]
-
-
-def _seconds_to_search(subject: Subject, request: GenerationRequest, trial_seconds: float) -> float:
-    """What the runs of the finished suite will leave. A budget that is counted in work must not depend on a clock."""
-    if subject.language == "python":
-        return request.seconds * _SHARE_OF_WORK
-    runs = 2 * _RUNS_TO_VALIDATE if request.by.asks else _RUNS_TO_VALIDATE  # A model's tests are run first too.
-    return max(request.seconds / 2, request.seconds * 0.95 - (1 + runs) * trial_seconds)
 
 
 def _by_tool(subject: Subject, config: SuiteConfig, request: GenerationRequest) -> Draft:

@@ -9,7 +9,7 @@ from codetrial.inputs.forms import InputForm
 from codetrial.inputs.shrinker import StopShrinking, shrink
 from codetrial.unittests.generate import naturalness
 from codetrial.unittests.generate.archive import Archive, Individual
-from codetrial.unittests.generate.backend import SearchBackend, timer_of
+from codetrial.unittests.generate.backend import SearchBackend
 from codetrial.unittests.generate.calls import OMITTED, Call, Operation, OperationParameter, Test, VarRef, without
 
 _MAX_TRIES = 150
@@ -27,7 +27,7 @@ def minimised(
 
     The favourites are taken first. A test that ends in an exception is chosen only for goals that no other covers.
     """
-    timer, keepers = timer_of(backend), []
+    timer, keepers = backend.timer, []
     left = frozenset(archive.best if goals is None else archive.best.keys() & goals)
     waiting = [each for each in favourites if not each.raises]
     candidates = list({id(each): each for each in archive.best.values()}.values())
@@ -57,7 +57,7 @@ class _GoalKeeper:
     """Lets a test be simplified for as long as it covers its goals."""
 
     def __init__(self, backend: SearchBackend, individual: Individual, goals: frozenset[int], deadline: float) -> None:
-        self._backend, self._timer = backend, timer_of(backend)
+        self._backend, self._timer = backend, backend.timer
         self._ending = individual.cost[0]
         self.goals, self.covered, self.deadline = goals, individual.covered, deadline
         self.simplifier = Simplifier(backend.space.operations, individual.test, self._keeps)

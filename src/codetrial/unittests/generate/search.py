@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -19,7 +18,6 @@ from codetrial.unittests.generate.backend import (
     ObservedTest,
     SearchBackend,
     backend_for,
-    timer_of,
 )
 from codetrial.unittests.generate.budget import SearchBudget
 from codetrial.unittests.generate.calls import Operation, Test, only, size
@@ -32,8 +30,6 @@ from codetrial.unittests.generate.mutant_search import MutantSearch
 _SEARCHING, _MINIMISING, _EXAMINING = 0.66, 0.75, 0.98
 """The shares of the budget by which each step ends."""
 _SEARCHING_FOR_GAPS, _KILLING = 0.35, 0.95
-_LOADING = 0.2
-"""A subject that takes longer to load overruns the budget, rather than getting no search."""
 _STALL = 0.12
 _MIN_GENERATIONS = 20
 """Even with all goals covered: it takes some choice of tests to kill the mutants."""
@@ -57,16 +53,10 @@ def search(
     gaps: Gaps | None = None,
 ) -> Draft:
     """`own_tests` are the texts of the project's tests. With `gaps`, only tests that close one are written."""
-    started = time.monotonic()
     with contextlib.closing(backend_for(subject, config)) as backend:
         if isinstance(backend, GuidedBackend):
             backend.study(own_tests)
-            if gaps is not None:
-                backend.aim_at(gaps.survivors, gaps.lines)
-            started = backend.timer.now()
-        budget = SearchBudget(request.seconds, timer_of(backend), started)
-        budget.forgive_beyond(_LOADING)
-        run = _SearchRun(backend, request, budget, gaps)
+        run = _SearchRun(backend, request, gaps)
         if not run.searcher.operators.catalogue.targets:
             raise InputError(f"{subject.place}: {subject.name} has nothing that a test could call")
         run.explore(seed_source, own_tests)
@@ -81,32 +71,33 @@ def search(
 
 
 class _SearchRun:
-    def __init__(
-        self, backend: SearchBackend, request: GenerationRequest, budget: SearchBudget, gaps: Gaps | None
-    ) -> None:
-        self._backend, self._budget, self._gaps, self._seed = backend, budget, gaps, request.seed
+    def __init__(self, backend: SearchBackend, request: GenerationRequest, gaps: Gaps | None) -> None:
+        self._backend, self._gaps, self._seed = backend, gaps, request.seed
+        self._goals = backend.space.goals
+        self._wanted: frozenset[int] | None = None
+        """The goals that need a test of their own, if not all do."""
+        if gaps is not None:
+            aim = gaps.aim(self._goals)
+            backend.aim_at(aim)
+            self._wanted = aim.goals
+        self._budget = SearchBudget(request.seconds, backend.timer)
         self.searcher = (RandomSearch if request.by == Method.RANDOM else DynaMosa)(backend, request.seed)
         self.lost = 0
-        self._goals = backend.space.goals
-        self._wanted = None if gaps is None else gaps.goals_of_missed_code(self._goals)
-        """The goals that need a test of their own, if not all do."""
         self._favourites: list[Individual] = []
-        self._own: list[Individual] = []
         self._seeds: list[Individual] = []
 
     def explore(self, seed_source: SeedSource | None, own_tests: Sequence[str]) -> None:
         backend, searcher, budget = self._backend, self.searcher, self._budget
-        end = _SEARCHING
+        end = _SEARCHING if self._gaps is None else _SEARCHING_FOR_GAPS
         with budget.stopped():
             advice = seed_source.opening(backend) if seed_source else []
         self._seeds = searcher.seed(backend.space.examples, budget.at(end))
         if isinstance(backend, GuidedBackend):
-            end = _SEARCHING if self._gaps is None else _SEARCHING_FOR_GAPS
             ordinary = map(searcher.operators.ordinary, searcher.operators.catalogue.targets)
             self._seeds += searcher.seed(ordinary, budget.at(end))
             self._favourites = list(self._seeds)
-        self._own = searcher.seed((test for text in own_tests for test in backend.read(text)), budget.after(_STALL))
-        self._seeds += [*self._own, *searcher.seed(advice, budget.at(end))]
+        own = searcher.seed((test for text in own_tests for test in backend.read(text)), budget.after(_STALL))
+        self._seeds += [*own, *searcher.seed(advice, budget.at(end))]
         searcher.last_gain = budget.timer.now()
         while budget.is_before(end) and (self._has_open_goals() or searcher.generations < _MIN_GENERATIONS):
             searcher.generation(budget.at(end))
@@ -124,22 +115,15 @@ class _SearchRun:
     def sampled_suite(self) -> list[ObservedTest]:
         """For a backend that tries a sample of tests on all of its mutants at once."""
         budget, operations = self._budget, self._backend.space.operations
-        wanted = self._wanted and self._wanted.difference(*(each.covered for each in self._own))
-        needed = self._minimised(budget.at(_MINIMISING), wanted)
+        needed = self._minimised(budget.after(_MINIMISING - _SEARCHING), self._wanted)
         others = [each for each in (*self._seeds, *self.searcher.archive.spares(_SPARES)) if not each.raises]
-        own = []
         if self._gaps is not None:
-            # This backend's mutants are not the engine's. The project's calls stand for its tests, and go first.
             near = self._gaps.goals_of_survivors(self._goals)
             others = [each for each in others if each.covered & near]
-            own = [each.test for each in self._own if each.covered & near][:_SPARES]
-        spares = _spares([each.test for each in others])
-        cases = self._backend.examine([*own, *needed, *spares], budget.at(_EXAMINING))
-        dead = {mutant for case in filter(None, cases[: len(own)]) for mutant in _kills(case)}
-        steady = list(filter(None, cases[len(own) : len(own) + len(needed)]))
+        cases = self._backend.examine([*needed, *_spares([each.test for each in others])], budget.at(_EXAMINING))
+        steady = list(filter(None, cases[: len(needed)]))
         self.lost = len(needed) - len(steady)
-        suite = select_suite(steady, list(filter(None, cases[len(own) + len(needed) :])), operations, dead)
-        return self._closing_gaps(suite[len(steady) :], suite[: len(steady)])
+        return self._closing_gaps(select_suite(steady, list(filter(None, cases[len(needed) :])), operations))
 
     def aimed_suite(self, backend: GuidedBackend) -> list[ObservedTest]:
         """The tests for the goals are tried on the mutants, and the rest of the budget goes to the survivors."""
@@ -155,16 +139,14 @@ class _SearchRun:
         steady = list(filter(None, cases[: len(needed)]))
         self.lost = len(needed) - len(steady)
         suite = select_suite(steady, list(filter(None, cases[len(needed) :])), backend.space.operations)
-        if self._gaps is None:
-            return _without_redundant(suite)
-        return self._closing_gaps(list(filter(_kills, suite)), [case for case in suite if not _kills(case)])
+        return _without_redundant(suite) if self._gaps is None else self._closing_gaps(suite)
 
     def _has_open_goals(self) -> bool:
         if self._wanted is None:
             return bool(self.searcher.goals.open)
         return not self._wanted <= self.searcher.archive.best.keys()
 
-    def _minimised(self, deadline: float, goals: set[int] | None) -> list[Test]:
+    def _minimised(self, deadline: float, goals: Collection[int] | None) -> list[Test]:
         archive = self.searcher.archive
         best = {id(each): each.test for goal, each in archive.best.items() if goals is None or goal in goals}.values()
         # A goal's best test often has calls that serve other goals. One batch finds the parts that do without them.
@@ -172,11 +154,12 @@ class _SearchRun:
         self.searcher.seed(parts, deadline)
         return minimised(archive, self._backend, deadline, self._favourites, goals)
 
-    def _closing_gaps(self, killers: list[ObservedTest], others: list[ObservedTest]) -> list[ObservedTest]:
-        if self._gaps is not None:
-            with self._budget.stopped():
-                others = self._gaps.adding_coverage(killers, others, self._backend.write)
-        return [*others, *killers]
+    def _closing_gaps(self, suite: list[ObservedTest]) -> list[ObservedTest]:
+        """Without the tests that kill no survivor and add no coverage."""
+        if self._gaps is None:
+            return suite
+        killers, others = list(filter(_kills, suite)), [case for case in suite if not _kills(case)]
+        return [*self._gaps.adding_coverage(killers, others, self._backend.write), *killers]
 
 
 def _spares(tests: list[Test]) -> list[Test]:
@@ -195,17 +178,13 @@ def _without_redundant(cases: list[ObservedTest]) -> list[ObservedTest]:
 
 
 def select_suite(
-    needed: Sequence[ObservedTest],
-    spares: Sequence[ObservedTest],
-    operations: Sequence[Operation],
-    killed: Collection[int] = (),
+    needed: Sequence[ObservedTest], spares: Sequence[ObservedTest], operations: Sequence[Operation]
 ) -> list[ObservedTest]:
     """Choose the assertions, and the spare tests, by the mutants that they kill.
 
-    The needed cases all stay, as they cover the goals. A spare stays only if it kills a mutant that they do not, and
-    that is not `killed` already.
+    The needed cases all stay, as they cover the goals. A spare stays only if it kills a mutant that they do not.
     """
-    dead = set(killed)
+    dead: set[int] = set()
     cases = [_with_few_checks(case, dead, operations) for case in needed]
     while spares := [case for case in spares if _kills(case) - dead]:
         best = max(spares, key=lambda case: len(_kills(case) - dead))

@@ -25,7 +25,7 @@ from codetrial.unittests.generate.java import evosuite
 from codetrial.unittests.generate.java.backend import JavaBackend
 from codetrial.unittests.generate.llm.author import ModelAuthor
 from codetrial.unittests.generate.minimiser import minimised
-from codetrial.unittests.generate.search import select_suite
+from codetrial.unittests.generate.search import search, select_suite
 from codetrial.unittests.generate.validation import validated
 
 pytestmark = pytest.mark.slow
@@ -106,6 +106,21 @@ def test_only_what_is_the_same_every_time_and_everywhere_is_checked(backends):
     cases = backend.examine([(call(backend, name),) for name in names], later())
     assert [[check.expected for check in case.checks] for case in cases] == [*[[]] * 6, [("int", 42)]]
     assert cases[-1].checks[0].kills
+
+
+def test_a_result_that_is_a_system_property_is_compared_with_that_property(backends):
+    backend = backends("Fickle")
+    (text,) = backend.write(backend.examine([(call(backend, "system"),)], later())).values()
+    assert 'assertEquals(System.getProperty("os.name"), Fickle.system());' in text
+
+
+def test_the_same_seed_gives_the_same_suite_however_slow_the_machine_is(engine, config, monkeypatch):
+    (gate,) = engine.find(ZOO, "Gate")
+    request = GenerationRequest(by=Method.SEARCH, seconds=2)
+    idle = search(gate, config, request)
+    run = JavaBackend.run
+    monkeypatch.setattr(JavaBackend, "run", lambda *given: (time.sleep(0.02), run(*given))[1])
+    assert search(gate, config, request) == idle and idle.files
 
 
 @pytest.mark.parametrize("name", ["spin", "sleep", "grind", "exit", "exitUnseen", "recurse"])

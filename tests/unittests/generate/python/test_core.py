@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from codetrial.core.signature import Type
 from codetrial.inputs.constants import Constants
 from codetrial.unittests.generate.backend import CandidateAssertion, Goal, ObservedTest, SearchSpace, Trace
+from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import OMITTED, Call, Operation, OperationParameter, VarRef
 from codetrial.unittests.generate.dynamosa import DynaMosa, RandomSearch, fronts, preference_sorting
 from codetrial.unittests.generate.minimiser import minimised
@@ -25,6 +26,9 @@ class Lock:
         [Goal(1, "true"), Goal(2, "true", (0,)), Goal(3, "true", (1,))],
         NO_CONSTANTS,
     )
+
+    def __init__(self):
+        self.timer = WorkTimer()
 
     def run(self, tests, deadline):
         return [self._trace(*test[-1].arguments) for test in tests]

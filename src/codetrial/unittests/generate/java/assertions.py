@@ -1,6 +1,5 @@
 """Finds what a test does every time, and which mutants each thing that it could assert would kill."""
 
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -79,33 +78,34 @@ class JavaAssertionFinder:
         self._survivors = survivors
         self._operations = space.operations
         self._branches = {number for number, goal in enumerate(space.goals) if goal.is_branch}
-        self._primary = primary
+        self._primary, self._timer = primary, primary.timer
         self._varied = varied
         self._covered = covered
         self._simplifier = simplifier
         self._met: set[int] = set()
         self._dead: set[int] = set()
 
-    def cases(self, tests: Sequence[Test], verbatim: int, deadline: float) -> list[ObservedTest | None]:
-        """Those that are the first to cover a goal are examined whatever the time. The rest must kill a mutant.
+    def skip(self, goals: Collection[int], mutants: Collection[int]) -> None:
+        """They are taken to be met and killed already."""
+        self._met.update(goals)
+        self._dead.update(mutants)
 
-        The first `verbatim` tests are somebody's own, and so are taken as they are.
-        """
+    def cases(self, tests: Sequence[Test], deadline: float) -> list[ObservedTest | None]:
+        """Those that are the first to cover a goal are examined whatever the time. The rest must kill a mutant."""
         tests = [self._as_written(test) for test in tests]
-        needed, covered = {}, set[int]()
+        needed, covered = {}, set(self._met)
         for at, test in enumerate(tests):
             if goals := self._covered(test) - covered:
                 needed[at] = test, goals
                 covered |= goals
-        found = self._unchanged(tests[:verbatim], needed, _share(deadline, 0.5)) if verbatim else {}
-        found |= self._for_goals({at: each for at, each in needed.items() if at >= verbatim}, deadline)
-        spares = [at for at in range(verbatim, len(tests)) if at not in needed]
-        while spares and time.monotonic() < deadline:
+        found = self._for_goals(needed, deadline)
+        spares = [at for at in range(len(tests)) if at not in needed]
+        while spares and self._timer.now() < deadline:
             found |= self._for_mutants({at: tests[at] for at in spares[:_BATCH]}, deadline)
             del spares[:_BATCH]
         # A test that is found now takes the place of a spare one that killed nothing.
-        free = [at for at in range(verbatim, len(tests)) if at not in needed and at not in found]
-        for killer in self._survivors.killers(self._dead, _share(deadline, 0.95)) if free else ():
+        free = [at for at in range(len(tests)) if at not in needed and at not in found]
+        for killer in self._survivors.killers(self._dead, self._timer.share_until(deadline, 0.95)) if free else ():
             if new := self._for_mutants({free[-1]: self._as_written(killer)}, deadline):
                 found |= new
                 free.pop()
@@ -115,19 +115,10 @@ class JavaAssertionFinder:
         found |= {at: JavaCase(tests[at], (), is_worthless=True) for at in free}
         return [found.get(at) for at in range(len(tests))]
 
-    def _unchanged(
-        self, tests: Sequence[Test], needed: Mapping[int, tuple[Test, frozenset[int]]], deadline: float
-    ) -> dict[int, JavaCase]:
-        candidates = {at: each for at, test in enumerate(tests) if (each := self._revealing(test, deadline=0))}
-        for at, each in candidates.items():
-            each.goals = needed[at][1] if at in needed else ()
-        self._settle(list(candidates.values()), [], deadline, is_first=True)
-        return {at: self._case(each, ()) for at, each in candidates.items() if each.is_steady}
-
     def _for_goals(self, tests: Mapping[int, tuple[Test, frozenset[int]]], deadline: float) -> dict[int, JavaCase]:
-        end = _share(deadline, 0.5)
+        end = self._timer.share_until(deadline, 0.5)
         groups = {
-            at: list(self._pieces(test, goals, _share(end, min(1, 4 / (len(tests) - number)))))
+            at: list(self._pieces(test, goals, self._timer.share_until(end, min(1, 4 / (len(tests) - number)))))
             for number, (at, (test, goals)) in enumerate(tests.items())
             if not goals <= self._met
         }
@@ -160,13 +151,13 @@ class JavaAssertionFinder:
     def _for_mutants(self, tests: Mapping[int, Test], deadline: float) -> dict[int, JavaCase]:
         useful: dict[int, _Candidate] = {}
         claimed = set(self._dead)
-        end = _share(deadline, 0.8)
+        end = self._timer.share_until(deadline, 0.8)
         for at, test in tests.items():
-            first = self._candidate(test) if time.monotonic() < end else None
+            first = self._candidate(test) if self._timer.now() < end else None
             if first and _ACCIDENT not in first.seen and (mutants := _all(self._kills(first, claimed, end))):
                 simple = self._simplifier.simplified(first.test, Purpose(bool(first.raises), mutants=mutants), end)
                 # One that the time left no chance to simplify would not be fit to read.
-                candidate = self._revealing(simple, end) if time.monotonic() < end else None
+                candidate = self._revealing(simple, end) if self._timer.now() < end else None
                 if candidate and not self._is_worthless(candidate):
                     useful[at] = candidate
                     claimed |= mutants
@@ -182,12 +173,12 @@ class JavaAssertionFinder:
         everything.reverse()
         for each, seen in zip(everything, _observed(self._varied, everything, None, backwards=True), strict=True):
             each.agree_with(seen)
-        end = _share(deadline, 0.5) if is_first else deadline
+        end = self._timer.share_until(deadline, 0.5) if is_first else deadline
         for each in candidates:
             if each.is_steady and not self._is_worthless(each):
                 each.kills = self._kills(each, self._dead, end)
                 self._dead |= _all(each.kills)
-        alone = _observed(self._primary, candidates, _share(deadline, 0.2), apart=True)
+        alone = _observed(self._primary, candidates, self._timer.share_until(deadline, 0.2), apart=True)
         for each, seen in zip(candidates, alone, strict=True):
             each.agree_with(seen or each.seen)
 
@@ -224,7 +215,7 @@ class JavaAssertionFinder:
         if candidate.has_news:
             return candidate
         for call in self._follow_ups(candidate):
-            longer = self._candidate((*candidate.test, call)) if time.monotonic() < deadline else None
+            longer = self._candidate((*candidate.test, call)) if self._timer.now() < deadline else None
             if longer and not longer.raises and len(longer.test) > len(candidate.test):
                 longer.focus = candidate.focus
                 longer.before = self._seen_without(longer)
@@ -345,11 +336,6 @@ def _remoteness(question: str, expected: tuple[str, Value], is_result: bool, arg
 
 def _all(kills: _Kills) -> set[int]:
     return set().union(*kills.values())
-
-
-def _share(deadline: float, share: float) -> float:
-    now = time.monotonic()
-    return now + share * (deadline - now)
 
 
 def _observe(jvm: SearchJvm, test: Test) -> _Seen | None:

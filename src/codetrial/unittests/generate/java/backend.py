@@ -1,9 +1,7 @@
 """Runs the search's tests on a Java class. generate/backend.py says what each step must do."""
 
 import contextlib
-import itertools
 import struct
-import time
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,7 +12,8 @@ from codetrial.core.suites import Subject
 from codetrial.core.text import shorten
 from codetrial.execution.suite_config import SuiteConfig
 from codetrial.sandbox import LimitExceeded
-from codetrial.unittests.generate.backend import ObservedTest, SearchSpace, Trace
+from codetrial.unittests.generate.backend import Aim, ObservedTest, SearchSpace, Trace
+from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import Test
 from codetrial.unittests.generate.draft import file_name
 from codetrial.unittests.generate.java.assertions import JavaAssertionFinder
@@ -40,9 +39,11 @@ class JavaBackend:
     def __init__(self, subject: Subject, config: SuiteConfig) -> None:
         self._subject = subject
         self._config = config
-        self._blocklist = Blocklist()
-        self._read: dict[str, Test] = {}
-        self._jvm = SearchJvm(subject, config, PRIMARY_FLAGS)
+        self.timer = WorkTimer()
+        self._blocklist = Blocklist(self.timer)
+        self._read: list[Test] = []
+        self._aim: Aim | None = None
+        self._jvm = SearchJvm(subject, config, PRIMARY_FLAGS, self.timer)
         try:
             self._java_space = self._find()
         except BaseException:
@@ -54,6 +55,9 @@ class JavaBackend:
     @property
     def space(self) -> SearchSpace:
         return self._space
+
+    def aim_at(self, aim: Aim) -> None:
+        self._aim = aim
 
     def run(self, tests: Sequence[Test], deadline: float) -> list[Trace | None]:
         traces: list[Trace | None] = [None] * len(tests)
@@ -73,12 +77,15 @@ class JavaBackend:
         return traces
 
     def examine(self, tests: Sequence[Test], deadline: float) -> list[ObservedTest | None]:
-        with contextlib.closing(SearchJvm(self._subject, self._config, VARIED_FLAGS, self._jvm.recipes)) as varied:
-            verbatim = sum(1 for _ in itertools.takewhile(lambda test: repr(test) in self._read, tests))
-            simplifier = Simplifier(self._java_space.operations, self._jvm, list(self._read.values()))
+        varied = SearchJvm(self._subject, self._config, VARIED_FLAGS, self.timer, self._jvm.recipes)
+        with contextlib.closing(varied):
+            simplifier = Simplifier(self._java_space.operations, self._jvm, self._read)
             survivors = SurvivorSearch(self._space, self._jvm)
             finder = JavaAssertionFinder(self._java_space, self._jvm, varied, self._covered, survivors, simplifier)
-            return finder.cases(tests, verbatim, deadline)
+            if aim := self._aim:
+                other_goals = set(range(len(self._space.goals))) - aim.goals
+                finder.skip(other_goals, self._java_space.mutants_unlike(aim.survivors))
+            return finder.cases(tests, deadline)
 
     def write(self, cases: Sequence[ObservedTest]) -> dict[str, str]:
         text = written(self._subject, self._java_space, cases)
@@ -87,7 +94,7 @@ class JavaBackend:
     def read(self, text: str) -> list[Test]:
         """The calls that a JUnit file makes, as far as the search could make them too."""
         tests = parse_seeds(text, self._java_space.operations)
-        self._read |= {repr(test[:end]): test[:end] for test in tests for end in range(1, len(test) + 1)}
+        self._read += tests
         return tests
 
     def close(self) -> None:
@@ -128,13 +135,14 @@ class Blocklist:
     A costly loss blocks one operation for some multiple of that cost, and for longer each time.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, timer: WorkTimer) -> None:
+        self._timer = timer
         self._successes: Counter[int] = Counter()
         self._losses: Counter[int] = Counter()
         self._until: dict[int, float] = {}
 
     def blocked(self) -> set[int]:
-        now = time.monotonic()
+        now = self._timer.now()
         return {operation for operation, until in self._until.items() if until > now}
 
     def note_success(self, test: Test) -> None:
@@ -144,4 +152,4 @@ class Blocklist:
         """A dead JVM cannot say which call it was in, so the one that has least often ended well is blamed."""
         suspect = min((call.operation for call in reversed(test)), key=self._successes.__getitem__)
         self._losses[suspect] = min(self._losses[suspect] + 1, _MAX_LOSSES)
-        self._until[suspect] = time.monotonic() + seconds * _PAUSE_FACTOR * self._losses[suspect]
+        self._until[suspect] = self._timer.now() + seconds * _PAUSE_FACTOR * self._losses[suspect]

@@ -32,7 +32,7 @@ def assertion(source: JunitSource, slots: Slots, check: CandidateAssertion, actu
             return source.call("assertInstanceOf", f"{source.types(value)}.class", actual)
         case "instance":
             return source.call("assertTrue", f"{actual} instanceof {source.types(value)}")
-        case "class" | "list" | "set" | "optional":
+        case "class" | "list" | "set" | "optional" | "property":
             return source.call("assertEquals", _expression(source, kind, value), actual)
         case "enum":
             slot = Slot(value[0], column, _expression(source, kind, value), value[1])
@@ -67,6 +67,8 @@ def _expression(source: JunitSource, kind: str, value: Value) -> str:
             return f"{name(value[0])}.{value[1]}"
         case "class":
             return f"{name(value)}.class"
+        case "property":
+            return f"{name('java.lang/System')}.getProperty({literal(value, STRING, name)})"
         case "empty":
             return f"{name('java.util/Collections')}.emptyList()"
         case "optional":

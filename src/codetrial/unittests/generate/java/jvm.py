@@ -1,7 +1,6 @@
 """The guest's JVM, in a box. When a job takes it down, that job is lost, and a new JVM does the rest."""
 
 import functools
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from codetrial.execution.suite_config import SuiteConfig
 from codetrial.languages.java.flags import JVM_FLAGS
 from codetrial.sandbox import ExitInfo, Guest, GuestChannel, Launch
 from codetrial.unittests.assess.java import jars, runtime
+from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import Test, VarRef
 
 PRIMARY_FLAGS = (
@@ -32,6 +32,8 @@ TEST_SECONDS = 1.0
 """Of CPU time. The guest gives up most tests that hang much sooner."""
 
 _START_SECONDS, _LIFE_SECONDS = 30.0, 1e6
+_START_WORK, _REQUEST_WORK, _JOB_WORK, _CALL_WORK = 0.6, 250e-6, 60e-6, 15e-6
+"""What an idle machine takes to start a JVM, and for a request, a job and a call beyond what the guest counts."""
 _IDLE_GRACE_SECONDS = 0.5
 _TOO_MANY_THREADS = 75
 """The status with which the guest ends itself between jobs, when tests have left too many threads."""
@@ -60,9 +62,14 @@ class SearchJvm:
     """The host's end of guest/codetrial/SearchServer.java. The JVM starts with the first job."""
 
     def __init__(
-        self, subject: Subject, config: SuiteConfig, flags: Sequence[str], recipes: Sequence[Value] = ()
+        self,
+        subject: Subject,
+        config: SuiteConfig,
+        flags: Sequence[str],
+        timer: WorkTimer,
+        recipes: Sequence[Value] = (),
     ) -> None:
-        self.recipes = recipes
+        self.timer, self.recipes = timer, recipes
         self._subject, self._flags = subject, flags
         self._limits = Limits(memory_bytes=config.memory_bytes, processes=256)
         self._path = guest_jar(), *jars.tools("asm")
@@ -78,22 +85,22 @@ class SearchJvm:
         With `until_loss`, the answers end at the first Loss.
         """
         answers: list[Value] = []
-        while len(answers) < len(jobs) and (deadline is None or time.monotonic() < deadline):
-            began = time.monotonic()
+        while len(answers) < len(jobs) and (deadline is None or self.timer.now() < deadline):
             channel = self._channel or self._start()
-            left = _LIFE_SECONDS if deadline is None else deadline - time.monotonic()
+            left = _LIFE_SECONDS if deadline is None else deadline - self.timer.now()
+            self.timer.charge(_REQUEST_WORK)
             channel.send(wire.encode([left, until_loss, jobs[len(answers) :]]))
             channel.guest.lap()
-            for answer in channel.values(lambda: seconds, _IDLE_GRACE_SECONDS):
-                answers.append(LostJob(answer) if type(answer) is float else answer)
+            for reply in channel.values(lambda: seconds, _IDLE_GRACE_SECONDS):
+                answers.append(self._charged(jobs[len(answers)], reply))
                 self._answered += 1
-                if len(answers) == len(jobs) or (until_loss and type(answer) is float):
+                if len(answers) == len(jobs) or (until_loss and type(answers[-1]) is LostJob):
                     return answers
-                began = time.monotonic()
             ending = channel.guest.stop()
             self._stop()
             if ending.status != _TOO_MANY_THREADS or not self._answered:
-                answers.append(LostJob(time.monotonic() - began, ending))
+                self.timer.charge(TEST_SECONDS)
+                answers.append(LostJob(TEST_SECONDS, ending))
                 if until_loss:
                     return answers
         return answers + [None] * (len(jobs) - len(answers))
@@ -104,7 +111,20 @@ class SearchJvm:
         finally:
             self._box.close()
 
+    def _charged(self, job: Value, reply: Value) -> Value:
+        """The answer in a reply, once its work has been charged."""
+        match reply:
+            case [float(seconds), _, _] if 0 < seconds <= TEST_SECONDS:
+                self.timer.charge(seconds)
+                return LostJob(seconds)
+            case [answer, float(counted), float(cpu)] if counted >= 0 and cpu >= 0:
+                self.timer.charge(counted + _JOB_WORK + _CALL_WORK * len(job[1] if job[1:] else ()))
+                self.timer.cpu += cpu
+                return answer
+        return None
+
     def _start(self) -> GuestChannel:
+        self.timer.charge(_START_WORK)
         heap = min(512, self._limits.memory_bytes // MIB // 3)
         command = (
             *(runtime.jdk().tool("java"), *JVM_FLAGS, *self._flags),

@@ -2,14 +2,19 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from codetrial.core.signature import Type
+from codetrial.core.suites import Survivor
 from codetrial.inputs.constants import Constants
 from codetrial.unittests.generate.backend import Goal, SearchSpace
 from codetrial.unittests.generate.calls import Operation, OperationParameter
+
+_PIT_KINDS = {"removed call": "call", " return ": "result", "boundary": "boundary", "conditional": "condition"}
+"""By words in PIT's description of a mutant."""
 
 Spelling = Annotated[str, Meta(pattern=r"\A([\w$.]+/)?[\w$.]+(\[\])*\Z")]
 """A type, with a slash after its package: `java.util/Map.Entry[]`."""
@@ -129,12 +134,27 @@ class _Goal(Struct, frozen=True, array_like=True):
         return self.outcome.startswith(("goes on", "caught"))
 
 
+class _Mutant(Struct, frozen=True, array_like=True):
+    line: int
+    kind: str
+
+
 class JavaSearchSpace(Struct, frozen=True):
     operations: tuple[JavaOperation, ...]
     goals: tuple[_Goal, ...]
     constants: tuple[int | float | str, ...]
     generic: frozenset[str]
     """The types that have type parameters."""
+    mutants: tuple[_Mutant, ...] = ()
+    """Apart from those of jumps."""
+
+    def mutants_unlike(self, survivors: Iterable[Survivor]) -> set[int]:
+        """Those of our mutants that stand for none of these of PIT's. Probes.java and Trace.java number them."""
+        wanted = {(each.line, _kind_of(each.change)) for each in survivors}
+        places = {-2 - place: (each.line, each.kind) for place, each in enumerate(self.mutants)}
+        for number, goal in enumerate(self.goals):
+            places |= {2 * number: (goal.line, "condition"), 2 * number + 1: (goal.line, "boundary")}
+        return {mutant for mutant, place in places.items() if place not in wanted}
 
     def space(self, source: str) -> SearchSpace:
         leading = {
@@ -153,6 +173,10 @@ class JavaSearchSpace(Struct, frozen=True):
         characters = [chr(each) for each in integers if each in (9, 10, 13) or 32 <= each < 0x2100]
         strings = [each for each in self.constants if type(each) is str and each]
         return Constants(sorted(integers), sorted(floats), sorted({*strings, *characters}))
+
+
+def _kind_of(change: str) -> str:
+    return next((kind for words, kind in _PIT_KINDS.items() if words in change), "arithmetic")
 
 
 def erasure(declared: str) -> str:

@@ -7,7 +7,6 @@ there for. So an odd value stays just where the code cares about it.
 import contextlib
 import functools
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +48,7 @@ class Simplifier:
                 if is_fit and value not in known:
                     known.append(value)
         self._operations = operations
-        self._jvm = jvm
+        self._jvm, self.timer = jvm, jvm.timer
         self.simple_makers = functools.cache(self._simple_makers)
 
     def simplified(self, test: Test, purpose: Purpose, deadline: float) -> Test:
@@ -255,7 +254,7 @@ class _Edit:
         )
 
     def _adopts(self, test: Test) -> bool:
-        if time.monotonic() > self.deadline or len(self._refused) > _MAX_TRIES:
+        if self._simplifier.timer.now() > self.deadline or len(self._refused) > _MAX_TRIES:
             raise _OutOfTries
         if not test or repr(test) in self._refused:
             return False

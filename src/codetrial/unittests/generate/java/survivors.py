@@ -1,12 +1,12 @@
 """Spends the time that is left on the mutants which tests have run and not killed."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from random import Random
 
 from codetrial.unittests.generate.backend import SearchSpace
 from codetrial.unittests.generate.calls import Test
+from codetrial.unittests.generate.dynamosa import BREEDING_SECONDS
 from codetrial.unittests.generate.java.jvm import TEST_SECONDS, SearchJvm, plain
 from codetrial.unittests.generate.operators import GeneticOperators
 
@@ -40,7 +40,7 @@ class SurvivorSearch:
         """The mutants take turns. The caller may add to `dead` between one test and the next."""
         while waiting := [each for each in self._parents if each not in dead and self._tries[each] < _MAX_TRIES]:
             for mutant in waiting:
-                if time.monotonic() > deadline:
+                if self._jvm.timer.now() > deadline:
                     return
                 if mutant not in dead and (killer := self._killer(mutant, deadline)):
                     # If it cannot be written after all, few others will be better.
@@ -51,6 +51,7 @@ class SurvivorSearch:
         children = (self._child(self._rng.choice(self._parents[mutant])) for _ in range(_BATCH))
         tests = [each for each in children if len(each) <= _MAX_CALLS and len(repr(each)) <= _MAX_CHARACTERS]
         self._tries[mutant] += _BATCH
+        self._jvm.timer.charge(_BATCH * BREEDING_SECONDS)
         answers = self._jvm.ask([("shows", plain(each), mutant) for each in tests], TEST_SECONDS, deadline, True)
         for test, answer in zip(tests, answers, strict=False):
             if answer == "killed":

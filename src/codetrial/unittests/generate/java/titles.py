@@ -200,6 +200,8 @@ class _Description:
                 return ""
             case "same", _:
                 return "Itself"
+            case "property", _:
+                return "SystemProperty"
             case "present", _:
                 return ""
             case "enum", [_, constant]:

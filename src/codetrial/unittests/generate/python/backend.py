@@ -12,12 +12,12 @@ from typing import Literal
 from msgspec import to_builtins
 
 from codetrial.core.errors import InputError
-from codetrial.core.suites import Subject, Survivor
+from codetrial.core.suites import Subject
 from codetrial.execution.suite_config import SuiteConfig
 from codetrial.inputs.constants import Constants
 from codetrial.unittests.assess.python import project, reach, suite_files
 from codetrial.unittests.assess.python.mutation import edit_of, mutants_in
-from codetrial.unittests.generate.backend import CandidateAssertion, ObservedTest, SearchSpace, Trace
+from codetrial.unittests.generate.backend import Aim, CandidateAssertion, ObservedTest, SearchSpace, Trace
 from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import Test, VarRef
 from codetrial.unittests.generate.draft import file_name
@@ -85,8 +85,8 @@ class PythonBackend:
         self.space = SearchSpace(informed(loaded.operations, seeds, source), loaded.goals, constants, examples)
         self._style = PytestStyle.of(tests, self._subject.name, loaded.exports)
 
-    def aim_at(self, survivors: Sequence[Survivor], lines: frozenset[int] | None) -> None:
-        self._set_mutants({each.number for each in survivors}, lines)
+    def aim_at(self, aim: Aim) -> None:
+        self._set_mutants({each.number for each in aim.survivors}, aim.lines)
 
     def read(self, text: str) -> list[Test]:
         return self._reader.tests_in(text)

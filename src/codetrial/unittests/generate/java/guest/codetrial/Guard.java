@@ -10,6 +10,8 @@ public final class Guard {
     static volatile boolean givenUp;
     /** Whether the test has read the clock, chance or the machine's settings. */
     static boolean unsteady;
+    /** The last system property that it has read, of those that are set. */
+    static String property;
     /** The classes loaded since the test began, whose time is not its fault. */
     static int loads;
 
@@ -21,8 +23,10 @@ public final class Guard {
     private Guard() {}
 
     static void reset() {
+        Work.charge(Work.CALL + Work.STEP * (STEPS - stepsLeft));
         stepsLeft = STEPS;
         givenUp = unsteady = false;
+        property = null;
         loads = 0;
     }
 
@@ -34,6 +38,7 @@ public final class Guard {
 
     public static int allocate(int length) {
         if (length > LONGEST_ARRAY) forbid();
+        Work.charge(Work.ARRAY_ITEM * Math.max(0, length));
         return length;
     }
 
@@ -54,7 +59,10 @@ public final class Guard {
 
     /** A library's own setting is as a rule unset, here and in a build alike. One that is set describes this machine. */
     public static String getProperty(String name, String otherwise) {
-        if (System.getProperty(name) != null) waver();
+        if (System.getProperty(name) != null) {
+            property = name;
+            waver();
+        }
         return System.getProperty(name, otherwise);
     }
 

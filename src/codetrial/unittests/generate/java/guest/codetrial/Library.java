@@ -82,6 +82,7 @@ final class Library {
                 if (name.equals(Trace.class.getName())) return Trace.class;
                 if (name.equals(Guard.class.getName())) return Guard.class;
                 Guard.loads++;
+                Work.charge(Work.CLASS_LOAD);
                 byte[] bytes = name.contains(Stub.MARK)
                         ? Stub.classFile(name, plain)
                         : changed.computeIfAbsent(name, Library.this::change);

@@ -32,6 +32,7 @@ final class LoadedSubject {
     /** Null if the test was given up, or met an Error: those depend on the stack, the heap and the JVM's flags. */
     Run run(List<?> test) {
         Guard.reset();
+        Work.charge(Work.CALL * test.size());
         Trace.GIVEN.clear();
         List<Taken> taken = new ArrayList<>();
         List<Object> results = new ArrayList<>();

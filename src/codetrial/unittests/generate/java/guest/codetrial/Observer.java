@@ -89,6 +89,12 @@ final class Observer {
             }
             seen.put("" + at, plain == null ? ofObject(result, type) : plain);
         }
+        // A property's value differs between machines, but that a call returns it does not.
+        int last = run.results().size() - 1;
+        if (run.thrown() == null && run.steady() == last && Guard.property != null
+                && System.getProperty(Guard.property).equals(run.results().get(last))) {
+            seen.put("" + last, List.of("property", Guard.property));
+        }
         if (isUnsteady) return seen;
         Map<String, Object> first = inspect(run, backwards);
         first.entrySet().retainAll(inspect(run, !backwards).entrySet());

@@ -32,6 +32,9 @@ final class Probes implements Opcodes {
      */
     record Goal(String method, int line, String outcome, List<Integer> parents) {}
 
+    /** One that spoils a value, by its kind: "call", "result", "field" or "arithmetic". */
+    record Mutant(int line, String kind) {}
+
     private static final String OBJECT = "Ljava/lang/Object;";
     private static final Set<String> MATCHES =
             Set.of("equals", "equalsIgnoreCase", "startsWith", "endsWith", "contains");
@@ -39,8 +42,8 @@ final class Probes implements Opcodes {
     private static final Type[] NUMBERS = {Type.INT_TYPE, Type.LONG_TYPE, Type.FLOAT_TYPE, Type.DOUBLE_TYPE};
 
     final List<Goal> goals = new ArrayList<>();
-    /** Those of values count down, apart from those of jumps. */
-    private int lastMutant = Trace.NO_MUTANT;
+    /** Their numbers count down from -2, apart from those of jumps. */
+    final List<Mutant> mutants = new ArrayList<>();
     private InsnList code;
 
     void addTo(ClassNode type, MethodNode method) {
@@ -64,7 +67,7 @@ final class Probes implements Opcodes {
 
     /** A mutant leaves out one call of a void method. That takes a jump, so the call moves to a method of its own. */
     private void addOmission(ClassNode type, MethodInsnNode called) {
-        int mutant = --lastMutant;
+        int mutant = newMutant(called, "call");
         String receiver = called.getOpcode() == INVOKESPECIAL ? type.name : called.owner;
         String descriptor = called.getOpcode() == INVOKESTATIC
                 ? called.desc
@@ -163,27 +166,43 @@ final class Probes implements Opcodes {
     /** A mutant spoils one value that is computed, stored in a field, or returned. */
     private void addMutant(AbstractInsnNode at, MethodNode method) {
         int opcode = at.getOpcode();
-        if (opcode >= IADD && opcode <= DNEG) code.insert(at, spoil(NUMBERS[(opcode - IADD) % 4]));
-        else if (opcode >= ISHL && opcode <= LXOR) code.insert(at, spoil(NUMBERS[(opcode - ISHL) % 2]));
-        else if (opcode >= IRETURN && opcode <= ARETURN) code.insertBefore(at, spoil(Type.getReturnType(method.desc)));
-        else if (at instanceof IincInsnNode step) code.insert(at, spoilVariable(step.var));
-        else if (opcode == PUTFIELD) code.insertBefore(at, spoil(Type.getType(((FieldInsnNode) at).desc)));
-        else if (at instanceof MethodInsnNode asked && LOOK_UPS.contains(asked.name) && isOnTwoObjects(asked)) {
+        if (opcode >= IADD && opcode <= DNEG) code.insert(at, spoil(at, NUMBERS[(opcode - IADD) % 4]));
+        else if (opcode >= ISHL && opcode <= LXOR) code.insert(at, spoil(at, NUMBERS[(opcode - ISHL) % 2]));
+        else if (opcode >= IRETURN && opcode <= ARETURN) spoilResult(at, Type.getReturnType(method.desc));
+        else if (at instanceof IincInsnNode step) code.insert(at, spoilVariable(step));
+        else if (at instanceof FieldInsnNode field && opcode == PUTFIELD) {
+            code.insertBefore(at, probe("value", Type.getType(field.desc), newMutant(at, "field")));
+        } else if (at instanceof MethodInsnNode asked && LOOK_UPS.contains(asked.name) && isOnTwoObjects(asked)) {
             if (asked.owner.matches("java/util/\\w*(Map|Set|List)")) showOperands(asked, "looksUp");
         }
     }
 
-    private InsnList spoilVariable(int slot) {
-        InsnList probe = spoil(Type.INT_TYPE);
-        probe.insert(new VarInsnNode(ILOAD, slot));
-        probe.add(new VarInsnNode(ISTORE, slot));
+    private InsnList spoilVariable(IincInsnNode step) {
+        InsnList probe = spoil(step, Type.INT_TYPE);
+        probe.insert(new VarInsnNode(ILOAD, step.var));
+        probe.add(new VarInsnNode(ISTORE, step.var));
         return probe;
     }
 
-    private InsnList spoil(Type type) {
+    /** As PIT does: one mutant returns nothing, zero or false, and another returns true. */
+    private void spoilResult(AbstractInsnNode at, Type type) {
+        code.insertBefore(at, probe("emptied", type, newMutant(at, "result")));
+        if (type.getSort() == Type.BOOLEAN) code.insertBefore(at, probe("affirmed", type, newMutant(at, "result")));
+    }
+
+    private InsnList spoil(AbstractInsnNode at, Type type) {
+        return probe("value", type, newMutant(at, "arithmetic"));
+    }
+
+    private int newMutant(AbstractInsnNode at, String kind) {
+        mutants.add(new Mutant(line(at), kind));
+        return Trace.NO_MUTANT - mutants.size();
+    }
+
+    private static InsnList probe(String name, Type type, int mutant) {
         boolean isObject = type.getSort() >= Type.ARRAY;
         String held = isObject ? OBJECT : type.getSort() <= Type.INT ? "I" : type.getDescriptor();
-        InsnList probe = call("value", "(" + held + "I)" + held, --lastMutant);
+        InsnList probe = call(name, "(" + held + "I)" + held, mutant);
         if (isObject) probe.add(new TypeInsnNode(CHECKCAST, type.getInternalName()));
         return probe;
     }

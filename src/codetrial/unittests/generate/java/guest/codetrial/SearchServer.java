@@ -3,8 +3,6 @@ package codetrial;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,16 +18,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The guest of the search. A request has the seconds left, whether to stop at a costly loss, and jobs, each of which is
- * answered before the next begins. jvm.py is the other side.
+ * The guest of the search. A request has the seconds of `Work` that are left, whether to stop at a costly loss, and jobs.
+ * Each is answered, together with its work, before the next begins. jvm.py is the other side.
  */
 final class SearchServer {
     private static final long SLOW_NANOS = 200_000_000;
     private static final int MAX_THREADS = 24;
     private static final int CROWDED = 75;
     private static final String TRIED = "tried";
-
-    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     private static volatile long began = Long.MAX_VALUE;
     private static volatile long slept;
@@ -61,10 +57,13 @@ final class SearchServer {
         try {
             for (Channel.Request request; (request = channel.receive()) != null; ) {
                 List<?> parts = (List<?>) request.value();
-                long end = System.nanoTime() + (long) ((Double) parts.get(0) * 1e9);
+                Work requested = Work.soFar();
                 for (Object job : (List<?>) parts.get(2)) {
-                    Object answer = System.nanoTime() > end ? null : server.answer((List<?>) job);
-                    channel.send('V', Encoder.encode(answer));
+                    Work begun = Work.soFar();
+                    boolean isOverdue = requested.since().seconds() > (Double) parts.get(0);
+                    Object answer = isOverdue ? null : server.answer((List<?>) job);
+                    Work done = begun.since();
+                    channel.send('V', Encoder.encode(Arrays.asList(answer, done.counted(), done.cpu())));
                     if (Thread.activeCount() > MAX_THREADS) Runtime.getRuntime().halt(CROWDED);
                     if (answer instanceof Double && (Boolean) parts.get(1)) break;
                 }
@@ -107,14 +106,14 @@ final class SearchServer {
         return space;
     }
 
-    /** A number is the seconds that a lost test cost, if that is worth telling. */
+    /** A number says that the test was too slow, and is the seconds that it is taken to have cost. */
     private Object trace(List<?> test) {
         Trace.reset(library.probes.goals.size());
-        long start = THREADS.getCurrentThreadCpuTime(); // On a busy machine, the clock would make any test look slow.
+        long start = Work.cpuNanos(); // On a busy machine, the clock would make any test look slow.
         slept = 0;
         LoadedSubject.Run run = watched(test);
-        long cost = slept + (Guard.loads == 0 ? THREADS.getCurrentThreadCpuTime() - start : 0);
-        if (run == null || cost > SLOW_NANOS) return cost > SLOW_NANOS / 4 ? (Object) (cost / 1e9) : null;
+        if (slept + (Guard.loads == 0 ? Work.cpuNanos() - start : 0) > SLOW_NANOS) return SLOW_NANOS / 1e9;
+        if (run == null) return null;
         return Arrays.asList(Trace.distances(), run.thrown() == null ? null : run.results().size(), Trace.newHints());
     }
 
@@ -157,7 +156,7 @@ final class SearchServer {
 
     /** For each of the keys, the mutants that change it, other than the `dead`; and under `TRIED`, all that it ran. */
     private Object mutate(List<?> test, List<?> keys, double seconds, Set<?> dead) {
-        long end = System.nanoTime() + (long) (seconds * 1e9);
+        Work begun = Work.soFar();
         Set<Integer> passed = Trace.passed = ConcurrentHashMap.newKeySet();
         LoadedSubject.Run run = watched(test);
         Trace.passed = null; // The mutants of a getter are for the test that calls it.
@@ -166,7 +165,7 @@ final class SearchServer {
         Map<String, Object> usual = run == null ? null : observer.observe(run, false);
         Map<Object, List<Integer>> kills = new LinkedHashMap<>();
         for (int mutant : new TreeSet<>(passed)) {
-            if (usual == null || System.nanoTime() > end) break;
+            if (usual == null || begun.since().seconds() > seconds) break;
             kills.computeIfAbsent(TRIED, any -> new ArrayList<>()).add(mutant);
             Map<String, Object> seen = observeMutant(test, mutant);
             boolean endsOtherwise = seen == null || !seen.get(Observer.ENDING).equals(usual.get(Observer.ENDING));

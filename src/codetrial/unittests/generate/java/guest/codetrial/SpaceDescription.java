@@ -73,7 +73,7 @@ final class SpaceDescription {
             moves.add(describe(each, step, catalogue));
         }
         return Map.of("operations", moves, "goals", library.probes.goals, "constants", List.copyOf(constants),
-                "generic", List.copyOf(generic));
+                "generic", List.copyOf(generic), "mutants", library.probes.mutants);
     }
 
     private static List<Object> recipe(Operation operation) {

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.objectweb.asm.Opcodes;
@@ -151,6 +152,33 @@ public final class Trace {
     public static Object value(Object value, int mutant) {
         if (value == null || !mutated(mutant)) return value;
         return value instanceof String text ? (text.isEmpty() ? "?" : "") : null;
+    }
+
+    public static int emptied(int result, int mutant) {
+        return result != 0 && mutated(mutant) ? 0 : result;
+    }
+
+    public static long emptied(long result, int mutant) {
+        return result != 0 && mutated(mutant) ? 0 : result;
+    }
+
+    public static float emptied(float result, int mutant) {
+        return result != 0 && mutated(mutant) ? 0 : result;
+    }
+
+    public static double emptied(double result, int mutant) {
+        return result != 0 && mutated(mutant) ? 0 : result;
+    }
+
+    public static Object emptied(Object result, int mutant) {
+        // Only the JDK's collections are asked, since asking another would run the subject's code.
+        boolean isEmpty = "".equals(result) || Optional.empty().equals(result)
+                || result instanceof Collection<?> items && WantedType.isOfJdk(items.getClass()) && items.isEmpty();
+        return isEmpty ? result : value(result, mutant);
+    }
+
+    public static int affirmed(int truth, int mutant) {
+        return truth == 0 && mutated(mutant) ? 1 : truth;
     }
 
     public static boolean mutated(int candidate) {

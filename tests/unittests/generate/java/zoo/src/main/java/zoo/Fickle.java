@@ -31,6 +31,10 @@ public class Fickle {
         return dice.getAsDouble() < 0.999999;
     }
 
+    public static String system() {
+        return System.getProperty("os.name");
+    }
+
     public static int steady() {
         return 42;
     }
