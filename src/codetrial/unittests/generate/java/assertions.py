@@ -1,5 +1,6 @@
 """Finds what a test does every time, and which mutants each thing that it could assert would kill."""
 
+import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -9,7 +10,7 @@ import msgspec
 from codetrial.core.wire import Value
 from codetrial.unittests.generate.backend import CandidateAssertion, ObservedTest
 from codetrial.unittests.generate.calls import Call, Test, VarRef, without
-from codetrial.unittests.generate.java.cases import ABOUT, WEAK_KINDS, JavaCase
+from codetrial.unittests.generate.java.cases import ABOUT, WEAK_KINDS, JavaCase, split
 from codetrial.unittests.generate.java.jvm import TEST_SECONDS, SearchJvm, plain
 from codetrial.unittests.generate.java.literals import narrowed, type_of
 from codetrial.unittests.generate.java.natural_values import edge_values
@@ -303,14 +304,17 @@ class JavaAssertionFinder:
         seen = tuple(check for _, check in sorted(ranked, key=lambda pair: pair[0]))
         # The others would pass without the call that is tested.
         checks = tuple(each for each in seen if candidate.is_news(each.about) or each.about == str(candidate.focus))
+        state = (each for each in seen if split(each)[1] and each.expected[0] not in WEAK_KINDS)
+        unchanged = () if checks or candidate.raises else tuple(itertools.islice(state, 1))
         return JavaCase(
             test,
-            checks,
+            checks or unchanged,
             candidate.raises,
             candidate.kills.get(_ENDING, frozenset()),
             seen=seen,
             focus=candidate.focus,
             is_worthless=self._is_worthless(candidate),
+            changes_nothing=bool(unchanged),
             rows=tuple(self._case(row, ()) for row in rows if row.is_steady),
         )
 

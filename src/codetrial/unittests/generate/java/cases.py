@@ -27,6 +27,8 @@ class JavaCase(ObservedTest):
     """The call that it is a test of. A further one may follow, to show what that call did."""
     is_worthless: bool = False
     """Whether it pins a crash or asserts nothing, and reaches no branch that would excuse that."""
+    changes_nothing: bool = False
+    """Whether its check is that the object is as it was before the call."""
     companions: tuple["JavaCase", ...] = ()
     """The other pieces of the test that it was split from."""
     rows: tuple["JavaCase", ...] = ()

@@ -21,7 +21,9 @@ _MAX_DETAILS = 3
 _MAX_MESSAGE_WORDS = 8
 _PHRASE = re.compile(r"[A-Za-z]{2,12}( [A-Za-z]{1,12})?")
 _REFUSALS = re.compile("IllegalArgument|NullPointer|NumberFormat|IndexOutOfBounds|Arithmetic|Parse|Invalid")
-_OUTCOME = re.compile("Returns|Throws|Rejects|Accepts|Sets|Updates|Changes|Creates|DoesNotThrow")
+_OUTCOME = re.compile("Returns|Throws|Rejects|Accepts|Sets|Updates|Changes|Creates|Leaves|DoesNotThrow")
+_PLACEHOLDER = re.compile("Alpha|Beta|Gamma|Delta|HelloWorld")
+"""These values mean nothing, so they name a test only if nothing else tells it apart."""
 _NOUNS = {"String": "Text", "CharSequence": "Text", "Int": "Number", "Long": "Number", "Object": "Value"}
 _NUMBERS = "Int", "Integer", "Long", "Short", "Double", "Float"
 _SHORT_FORMS = {"str": "Text", "obj": "Object", "val": "Value", "len": "Length", "buf": "Buffer", "idx": "Index"}
@@ -104,8 +106,10 @@ class _Description:
         details += [f"Giving{_extent(each.expected)}" for each in self._case.checks[:1] if not self._columns]
         details += [f"With{each}" for at in (self._focus, *others) for each in self._arguments(at, is_notable=False)]
         details += [f"With{_type_words(self._operations[at].returns)}" for at in self._case.test[self._focus].needs()]
+        details += [f"With{_type_words(self._operations[at].returns)}" for at in others if not self._is_step(at)]
         details += [f"Giving{feature(each)}{self._expected(each)}" for each in self._case.checks[:1]]
         details.append(f"In{_words(simple_name(self._tested.owner))}")
+        details.sort(key=lambda detail: bool(_PLACEHOLDER.search(detail)))
         return Title(stem, [each for each in dict.fromkeys(details) if re.sub("^(With|Giving)", "", each) not in stem])
 
     def _action(self) -> str:
@@ -136,6 +140,9 @@ class _Description:
             return f"Throws{_words(simple_name(case.raises))}"
         if not case.checks:
             return f"Accepts{own[0]}" if own else "DoesNotThrow"
+        if case.changes_nothing:
+            shown = feature(case.checks[0])
+            return f"Leaves{shown if shown not in ('', 'Text', 'Empty') else 'State'}Unchanged"
         return self._result(case.checks[0])
 
     def _result(self, check: CandidateAssertion) -> str:
