@@ -193,3 +193,15 @@ def test_a_grammar_uses_the_words_that_the_task_names_and_reaches_its_bounds(wor
     assert max(text.count("\n") for text in added(task)) > 300
     for wrong in "print(0)", right.replace("line == 'green tea'", "'green tea' in line"):
         assert judged(worker, task, wrong).verdict == "wrong_answer"
+
+
+def test_a_validator_that_hangs_on_invalid_inputs_does_not_use_up_the_budget(tmp_path):
+    validator = "n = int(input())\nwhile not 0 < n <= 50: pass\nexit(42)"
+    problem = {
+        "style": "stdio",
+        "reference": "print(int(input()) ** 2)",
+        "base": r'run("3\n") == "9\n"',
+        "input_validators": [{"source": validator}],
+    }
+    tasks, remarks = augmented(tmp_path, 8, t=problem)
+    assert len(added(tasks["t"])) >= 4 and all(0 < int(text) <= 50 for text in added(tasks["t"])), remarks

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from codetrial.analysis.mutants import Mutant, mutants_of
 from codetrial.analysis.syntax import Unparsable
 from codetrial.augment import c_coverage
+from codetrial.augment.validators import Validators
 from codetrial.core import wire
 from codetrial.core.task import Task
 from codetrial.core.verdict import Fault, Verdict
 from codetrial.execution import Caller, Inputs, Worker
 from codetrial.judge import OracleError
-from codetrial.judge.checker_programs import InputValidator
 from codetrial.judge.oracle_runner import OracleRunner
 from codetrial.languages.language import Executable
 from codetrial.languages.python import toolchain as python
@@ -46,16 +46,14 @@ class MutantRunner(OracleRunner):
     def objections(self, inputs: Sequence[bytes]) -> list[str | None]:
         """Those of the contract, and then of the task's input validators."""
         objections = super().objections(inputs)
-        for validator in self._validators:
-            for number, arguments in enumerate(inputs):
-                if objections[number] is None:
-                    said = validator.objection(wire.decode(arguments)[0].encode(errors="replace"), ())
-                    objections[number] = None if said is None else said or "An input validator refuses it."
+        for number, arguments in enumerate(inputs if self.task.oracle.validators else ()):
+            if objections[number] is None:
+                objections[number] = self._validators.objection(wire.decode(arguments)[0].encode(errors="replace"))
         return objections
 
     @functools.cached_property
-    def _validators(self) -> list[InputValidator]:
-        return [InputValidator(self.worker, tool) for tool in self.task.oracle.validators]
+    def _validators(self) -> Validators:
+        return Validators(self.worker, self.task)
 
     def run(self, inputs: Sequence[bytes], max_steps: int) -> list[ReferenceRun | str]:
         """For each input, how the reference ran or why it gave no answer."""

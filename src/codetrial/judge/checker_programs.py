@@ -112,10 +112,11 @@ class InputValidator:
         self._worker = worker
         self._tool = tool
         self._built = _build(worker, tool, "input validator")
+        self.last_ending: ExitInfo | None = None
 
-    def objection(self, given: bytes, flags: Flags) -> str | None:
-        with task_programs.start(self._worker, self._tool, self._built, flags, {}, ORACLE_SECONDS, given) as session:
-            ending = task_programs.wait(session, ORACLE_SECONDS)
+    def objection(self, given: bytes, flags: Flags, seconds: float = ORACLE_SECONDS) -> str | None:
+        with task_programs.start(self._worker, self._tool, self._built, flags, {}, seconds, given) as session:
+            self.last_ending = ending = task_programs.wait(session, seconds)
         valid_status = KATTIS_ACCEPTED if self._tool.convention == Convention.KATTIS else 0
         if ending.status == valid_status and not ending.exceeded:
             return None
