@@ -1,6 +1,7 @@
 """Work as it travels to another process. What much work has in common goes to each process once, and stays warm."""
 
 import collections
+import functools
 import io
 import itertools
 import math
@@ -8,11 +9,13 @@ import os
 import pickle
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from types import FunctionType
+from typing import Any, ClassVar, NamedTuple
 
 import cloudpickle
 from msgspec.structs import astuple
 
+from codetrial.api.options import Options
 from codetrial.core.contest import FileCase
 from codetrial.core.task import Task
 from codetrial.execution import RuntimeConfig
@@ -22,7 +25,7 @@ from codetrial.tasks.case_store import StoredCase
 _CONFIG = 0
 """Stands for the runtime's configuration, which never travels with work: each process has its own."""
 
-_Shared = Task | Pipeline
+_Shared = Task | Pipeline | Options
 """What goes to each process once. A pipeline then keeps its prepared tasks there."""
 
 
@@ -110,26 +113,37 @@ class Unpacker:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickling is most of what a sample costs the coordinating process, so little of it is done in Python."""
+
+    dispatch_table: ClassVar = dict(cloudpickle.Pickler.dispatch_table)
+
     def __init__(self, file: io.BytesIO, refer: Callable[[_Shared], int] | None) -> None:
         super().__init__(file)
         self._refer = refer
 
-    def persistent_id(self, thing: object) -> int | None:
-        if not isinstance(thing, (Task, Pipeline, RuntimeConfig)):
-            return None
+    def reducer_override(self, thing: object) -> Any:
+        if isinstance(thing, (type, FunctionType)):
+            is_ours = thing.__module__.startswith("codetrial.") and "<" not in thing.__qualname__
+            return NotImplemented if is_ours or thing is functools.partial else super().reducer_override(thing)
         if isinstance(thing, RuntimeConfig):
-            return _CONFIG
-        return self._refer(thing) if self._refer else None
+            return _kept_part, (_CONFIG,)
+        if self._refer and isinstance(thing, _Shared):
+            return _kept_part, (self._refer(thing),)
+        return NotImplemented
 
 
 class _LocalPickler(_Pickler):
-    def reducer_override(self, thing: object) -> Any:
-        if isinstance(thing, (FileCase, StoredCase)):
-            return type(thing), astuple(thing)
-        if isinstance(thing, io.BufferedRandom):
-            # The file of stored cases has no name, but a process of the same user may open it through ours.
-            return open, (f"/proc/{os.getpid()}/fd/{thing.fileno()}", "rb", 0)
-        return super().reducer_override(thing)
+    dispatch_table: ClassVar = _Pickler.dispatch_table | {
+        FileCase: lambda case: (FileCase, astuple(case)),
+        StoredCase: lambda case: (StoredCase, astuple(case)),
+        # The file of stored cases has no name, but a process of the same user may open it through ours.
+        io.BufferedRandom: lambda file: (open, (f"/proc/{os.getpid()}/fd/{file.fileno()}", "rb", 0)),
+    }
+
+
+def _kept_part(number: int) -> object:
+    """It only stands in pickles. `_Unpickler` puts a look-up among its own parts in its place."""
+    raise pickle.UnpicklingError(f"part {number} is known only to an Unpacker")
 
 
 class _Unpickler(pickle.Unpickler):
@@ -137,5 +151,7 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(packed))
         self._kept = kept
 
-    def persistent_load(self, number: int) -> object:
-        return self._kept[number]
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (__name__, _kept_part.__name__):
+            return self._kept.__getitem__
+        return super().find_class(module, name)

@@ -107,21 +107,15 @@ class Pool(ABC):
 
     def map_in_order(self, work: Callable[[Worker, Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         """For quick work, since all later results wait in memory for a slow one. Raises a job's HarnessError."""
-        waiting: dict[int, Job] = {}
-        early: dict[int, Result | HarnessError] = {}
-
-        def numbered() -> Iterator[tuple[int, Job]]:
-            for number, job in enumerate(jobs):
-                waiting[number] = job
-                yield number, job
-
+        early: dict[int, tuple[Job, Result | HarnessError]] = {}
         due = 0
-        for (number, _), outcome in self.map(functools.partial(_do_numbered, work), numbered()):
-            early[number] = outcome
+        for (number, job), outcome in self.map(functools.partial(_do_numbered, work), enumerate(jobs)):
+            early[number] = job, outcome
             while due in early:
-                if isinstance(outcome := early.pop(due), HarnessError):
+                job, outcome = early.pop(due)
+                if isinstance(outcome, HarnessError):
                     raise outcome
-                yield waiting.pop(due), outcome
+                yield job, outcome
                 due += 1
 
     def call(self, work: Callable[[Worker], Result]) -> Result:

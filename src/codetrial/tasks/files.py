@@ -63,10 +63,10 @@ class Row:
 
     def with_fields(self, fields: dict[str, Any]) -> "Row":
         """For reading a nested object, with the same place in messages."""
-        return replace(self, fields=fields)
+        return Row(self.path, self.line, fields, self.as_written, self.unit)
 
     def has(self, *keys: str) -> bool:
-        return all(key in self.fields for key in keys)
+        return all(map(self.fields.__contains__, keys))
 
     def optional(self, key: str, kind: type[T]) -> T | None:
         value = self.fields.get(key)
