@@ -16,7 +16,7 @@ record Work(double counted, double cpu) {
     static final double CALL = 3e-6;
     static final double CLASS_LOAD = 400e-6;
 
-    private static final double SLOWEST = 3;
+    private static final double SLOWEST = 1.5;
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     private static double total;
