@@ -1,4 +1,7 @@
-"""Installs codetrial outside the clone, from a wheel and from a git URL, and runs the demo and a real job from each."""
+"""Installs codetrial outside the clone, from a wheel and from a git URL, and uses each as a new user would.
+
+Each runs the demo, and judges real samples, a contest problem, and a task that needs a library.
+"""
 
 import argparse
 import os
@@ -7,11 +10,33 @@ import sys
 import time
 from pathlib import Path
 
-from common import DATA, fresh_folder
+from common import DATA, fresh_folder, write_rows
 
 CLONE = Path(__file__).resolve().parents[1]
 SAMPLES = DATA / "gpt-samples-with-verdicts/GPT-4-Reflexion-Human-Python3-0-1.jsonl"
 TASKS = DATA / "humanevalplus/v0.1.10/HumanEvalPlus-Mini.jsonl.gz"
+
+WITH_A_LIBRARY = {
+    "format": "codetrial-tasks/1",
+    "id": "mean",
+    "packages": ["pandas==2.2.3"],
+    "reference": "def mean(table): return table['x'].mean()",
+    "unit_tests": "import pandas\ndef test_mean(): assert mean(pandas.DataFrame({'x': [1, 2]})) == 1.5",
+}
+
+
+def jobs(package: Path) -> dict[str, list[object]]:
+    """The contest problem's first accepted solution in Python is judged, and then the library task's reference."""
+    solution = min(package.glob("submissions/accepted/*.py")).read_text()
+    of_contest = write_rows([{"task_id": package.name, "solution": solution}])
+    of_library = write_rows([{"task_id": "mean", "solution": WITH_A_LIBRARY["reference"]}])
+    library = write_rows([WITH_A_LIBRARY])
+    return {
+        "demo": ["demo"],
+        "samples": ["judge", SAMPLES, "--tasks", TASKS, "--out", "samples"],
+        "contest": ["judge", of_contest, "--tasks", package, "--out", "contest"],
+        "library": ["judge", of_library, "--tasks", library, "--out", "library", "--install-packages"],
+    }
 
 
 def run(folder: Path, *command: object) -> str:
@@ -26,6 +51,7 @@ def run(folder: Path, *command: object) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("package", metavar="PACKAGE", type=lambda text: Path(text).absolute(), help="a Kattis package")
     parser.add_argument("pythons", nargs="+", metavar="PYTHON")
     parser.add_argument("--source", choices=("wheel", "git"), action="append", help="by default, both")
     given = parser.parse_args()
@@ -39,10 +65,10 @@ def main() -> None:
             print(
                 f"{run(folder, python, '--version').strip()}, {source}: {time.monotonic() - started:.0f} s to install"
             )
-            for words in ["demo"], ["judge", SAMPLES, "--tasks", TASKS, "--out", "run"]:
+            for name, words in jobs(given.package).items():
                 started, printed = time.monotonic(), run(folder, "venv/bin/codetrial", *words)
                 scores = [" ".join(line.split()[1:3]) for line in printed.splitlines() if line.startswith("pass@1")]
-                print(f"  {words[0]}: {time.monotonic() - started:.0f} s, pass@1 {'; '.join(scores)}", flush=True)
+                print(f"  {name}: {time.monotonic() - started:.0f} s, pass@1 {'; '.join(scores)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from ray_nodes import Nodes, counted, kill
 from servers import in_turn, serving
-from support import CODETRIAL, codetrial, exported, write_rows
+from support import CODETRIAL, TESTS, codetrial, exported, write_rows
 
 from codetrial.core.folders import PACKAGE
 from codetrial.tasks.native import TEMPLATE
@@ -62,6 +62,26 @@ def test_a_model_is_asked_here_and_its_repairs_are_judged_there(nodes, folder):
     assert [row["base_verdict"] for row in exported(folder / "asked")] == ["wrong_answer", "accepted"]
     assert "Expected output: 2" in server.seen[1].texts[-1]
     assert list(nodes.home.glob("*/answers/*")) and not (folder / "cache/answers").exists()
+
+
+def test_contest_and_practical_tasks_get_the_same_verdicts(nodes, folder):
+    for name in "kinds.toml", "kinds-samples.jsonl":
+        shutil.copy(TESTS / "frozen/sources" / name, folder)
+    package = folder / "packages/twice"
+    files = {"problem.yaml": "name: Twice", "data/secret/1.in": "21\n", "data/secret/1.ans": "42\n"}
+    for name, text in files.items():
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
+        (package / name).write_text(text)
+    doubling = [{"task_id": "twice", "solution": f"print({factor} * int(input()))"} for factor in (2, 3)]
+    jobs = {
+        "kinds": (folder / "kinds-samples.jsonl", folder / "kinds.toml"),
+        "package": (write_rows(folder / "twice.jsonl", doubling), package),
+    }
+    for name, (samples, tasks) in jobs.items():
+        for where, flags in ("here", []), ("there", ["--ray", nodes.address]):
+            codetrial("judge", samples, "--tasks", tasks, "--out", folder / f"{name}-{where}", *flags)
+        assert findings(folder / f"{name}-there") == findings(folder / f"{name}-here")
+        assert {row["verdict"] for row in exported(folder / f"{name}-there")} == {"accepted", "wrong_answer"}
 
 
 def test_augmenting_gives_the_same_file(nodes, folder):

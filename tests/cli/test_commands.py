@@ -87,6 +87,8 @@ def test_the_demo_accepts_exactly_the_right_examples(run):
     said = codetrial("demo", "--out", run).stdout
     assert "examples" in said
     assert "CWE-89" in said
+    heading, *counts = said.rpartition("\n\n")[2].splitlines()
+    assert heading.startswith("Language") and any(line.startswith("python") for line in counts)
     assert "examples with faults" in (run / "report.html").read_text()
     rows = exported(run)
     assert len({row["task_id"] for row in rows}) >= 20

@@ -1,6 +1,7 @@
-"""Makes the frozen files of the present formats, once. From the clone: python tests/frozen/freeze.py
+"""Makes the frozen files that the present formats still lack. From the clone: python tests/frozen/freeze.py
 
-Run it when a format's version is raised. What it has made for a released version is never changed or removed.
+Run it when a format's version is raised, or a kind of task or run is added. What it has made for a release is never
+changed or removed.
 """
 
 import shutil
@@ -28,29 +29,35 @@ def model(request):
 
 
 def freeze_tasks(folder):
-    folder.mkdir()
-    shutil.copy(SOURCES / "tasks.toml", folder)
-    writer.write_tasks(load_tasks(folder / "tasks.toml"), folder / "tasks.jsonl")
+    folder.mkdir(exist_ok=True)
+    for name in "tasks", "kinds":
+        if not (folder / f"{name}.toml").exists():
+            shutil.copy(SOURCES / f"{name}.toml", folder)
+            writer.write_tasks(load_tasks(folder / f"{name}.toml"), folder / f"{name}.jsonl")
 
 
 def freeze_runs(folder):
     with serving(model) as server:
         asked = f"--model openai:scripted --base-url {server.url()}"
         repair = "--repair 2 --resample --temperature 1 --label-causes"
-        commands = [
-            ("judged", "judge samples.jsonl --tasks tasks.toml --out"),
-            ("solved", f"run {asked} --tasks tasks.toml --only frozen/middle {repair} --out"),
-            ("suites", "tests assess calc_buggy.py --fixed calc.py --suite reply.md --ratings ratings.csv --out"),
-            ("suites", f"tests generate calc.py --by model {asked} --out generated --run"),
-        ]
-        for name, command in commands:
-            # By relative names, so that no record holds a path of this machine.
-            codetrial(*command.split(), folder / name, cwd=SOURCES)
-            codetrial("export", folder / name, "--out", folder / name / "export.jsonl")
-    shutil.rmtree(SOURCES / "generated")
+        runs = {
+            "judged": ["judge samples.jsonl --tasks tasks.toml --out"],
+            "solved": [f"run {asked} --tasks tasks.toml --only frozen/middle {repair} --out"],
+            "suites": [
+                "tests assess calc_buggy.py --fixed calc.py --suite reply.md --ratings ratings.csv --out",
+                f"tests generate calc.py --by model {asked} --out generated --run",
+            ],
+            "kinds": ["judge kinds-samples.jsonl --tasks kinds.toml --out", "efficiency --tasks kinds.toml"],
+            "lines": ["tests assess calc.py --suite reply.md --out"],
+        }
+        for name, commands in runs.items():
+            if not (run := folder / name).exists():
+                for command in commands:
+                    # By relative names, so that no record holds a path of this machine.
+                    codetrial(*command.split(), run, cwd=SOURCES)
+                codetrial("export", run, "--out", run / "export.jsonl")
+    shutil.rmtree(SOURCES / "generated", ignore_errors=True)
 
 
-if not (tasks := HERE / f"tasks-{native.FORMAT.partition('/')[2]}").exists():
-    freeze_tasks(tasks)
-if not (runs := HERE.absolute() / f"runs-{FORMAT_VERSION}").exists():
-    freeze_runs(runs)
+freeze_tasks(HERE / f"tasks-{native.FORMAT.partition('/')[2]}")
+freeze_runs(HERE.absolute() / f"runs-{FORMAT_VERSION}")

@@ -8,6 +8,7 @@ from support import TESTS
 from typer.testing import CliRunner
 
 from codetrial.cli import app
+from codetrial.core.task import Oracle
 from codetrial.records.database import FORMAT_VERSION
 from codetrial.tasks import load_tasks, native
 
@@ -17,6 +18,8 @@ SHOWN = {
     "judged": ("frozen/middle", "middle([0, 1, 0])"),
     "solved": ("frozen/middle", "repair 1: accepted"),
     "suites": ("calc", "test_negative: failed (wrong value)"),
+    "kinds": ("frozen/split", "wrong_answer"),
+    "lines": ("calc", "calc"),
 }
 
 
@@ -71,15 +74,30 @@ def test_a_run_is_reported(run, tmp_path):
 
 @pytest.mark.parametrize("path", TASK_FILES, ids=name)
 def test_a_task_file_opens(path):
-    assert list(load_tasks(path)) == list(load_tasks(FROZEN / "sources" / "tasks.toml"))
-    assert "middle([1, 2, 9]) == 2" in codetrial("tasks", "show", path, "frozen/middle")
+    assert list(load_tasks(path)) == list(load_tasks(FROZEN / "sources" / f"{path.stem}.toml"))
+    task, case = {"tasks": ("frozen/middle", "middle([1, 2, 9]) == 2"), "kinds": ("frozen/sum", "add_up(3)")}[path.stem]
+    assert case in codetrial("tasks", "show", path, task)
+
+
+def test_each_kind_of_task_is_frozen():
+    def kinds_below(kind):
+        return {kind}.union(*map(kinds_below, kind.__subclasses__()))
+
+    frozen = {kind for path in TASK_FILES for task in load_tasks(path) for kind in type(task.oracle).__mro__}
+    assert kinds_below(Oracle) <= frozen
+
+
+def test_a_run_of_suites_keeps_its_figures_for_each_line(tmp_path):
+    codetrial("export", FROZEN / "runs-1" / "lines", "--format", "cobertura", "--out", tmp_path / "coverage.xml")
+    assert '<line number="2" hits="1"' in (tmp_path / "coverage.xml").read_text()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", sorted(FROZEN.glob("tasks-*/tasks.toml")), ids=name)
+@pytest.mark.parametrize("path", sorted(FROZEN.glob("tasks-*/*.toml")), ids=name)
 def test_a_task_file_gives_the_same_verdicts_and_an_old_run_takes_them(path, tmp_path):
-    run = shutil.copytree(FROZEN / "runs-1" / "judged", tmp_path / "run")
-    codetrial("judge", FROZEN / "sources" / "samples.jsonl", "--tasks", path, "--out", run, "--no-cache")
+    judged, samples = {"tasks": ("judged", "samples.jsonl"), "kinds": ("kinds", "kinds-samples.jsonl")}[path.stem]
+    run = shutil.copytree(FROZEN / "runs-1" / judged, tmp_path / "run")
+    codetrial("judge", FROZEN / "sources" / samples, "--tasks", path, "--out", run, "--no-cache")
     old, new = rows(run / "export.jsonl"), exported(run, tmp_path)
     for field in "task_id", "verdict", "base_verdict", "secure":
         assert [row[field] for row in new] == [row[field] for row in old]

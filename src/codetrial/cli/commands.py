@@ -16,6 +16,7 @@ from codetrial.cli import (
     augment,
     bigcodebench,
     complexity,
+    demo,
     doctor,
     dropins,
     gate,
@@ -35,7 +36,7 @@ from codetrial.core.errors import CodetrialError, InputError
 from codetrial.core.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in judge.demo, doctor.doctor, judge.judge:
+for command in demo.demo, doctor.doctor, judge.judge:
     app.command()(command)
 for module in run, runs, report, augment, complexity, scan:
     app.add_typer(module.app)

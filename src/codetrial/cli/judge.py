@@ -1,7 +1,6 @@
-"""`codetrial judge` and `codetrial demo`."""
+"""`codetrial judge`."""
 
 import dataclasses
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,7 @@ from codetrial.cli import options as flags
 from codetrial.cli.notices import advise_show
 
 if TYPE_CHECKING:
-    from codetrial.api.options import Options, Progress
+    from codetrial.api.options import Options
 
 
 @flags.runs_programs
@@ -67,63 +66,6 @@ def judge(
         judge_samples(samples, tasks, out, options, progress, force=force)
     _print_scores(out, ks)
     advise_show(out)
-
-
-def demo(
-    out: flags.RunOutOption = Path("runs/demo"),
-    jobs: flags.JobsOption = None,
-    sandbox: flags.SandboxOption = flags.Sandbox.AUTO,
-    force: flags.ForceOption = False,
-) -> None:
-    """Judge the bundled examples, and write a report. Needs no network."""
-    from codetrial.api.options import Options
-    from codetrial.api.reports import usual_page, write_report
-    from codetrial.cli.output import print_result
-    from codetrial.cli.progress import progress_display
-    from codetrial.records import SampleResult, open_run
-    from codetrial.tasks.catalog import BUNDLED
-
-    print("These programs are examples with faults put in on purpose, not any model's output.\n", flush=True)
-    options = Options(jobs=jobs, sandbox=sandbox.tier())
-    with progress_display(resumable=True) as progress:
-        _judge_examples(BUNDLED / "examples", "demo", out, options, progress, force)
-    _print_scores(out, [])
-    print("\nSome that pass the base tests, and how the stronger tests caught them:")
-    with open_run(out) as run:
-        caught: dict[str, SampleResult] = {}
-        for result in run.results():
-            if result.judgement and result.judgement.verdict != result.judgement.base_verdict:
-                caught.setdefault(result.judgement.verdict, result)
-        for result in caught.values():
-            print_result(result)
-    _security_demo(out / "security", options, force)
-    print(f"\nSee the rest with: codetrial show {shlex.quote(str(out))}", flush=True)
-    page = usual_page([out])
-    write_report([out], page, force=force)
-    print(f"Open the report in a browser: {page.absolute().as_uri()}")
-
-
-def _security_demo(out: Path, options: "Options", force: bool) -> None:
-    from codetrial.api.options import no_progress
-    from codetrial.cli.output import print_result
-    from codetrial.records import open_run
-    from codetrial.tasks.scenario_examples import write_demo_samples
-
-    samples = write_demo_samples(out / "samples.jsonl", force)
-    _judge_examples(samples, "security", out, dataclasses.replace(options, scan=False), no_progress, force)
-    print("\nSome that pass every test of a security scenario (--tasks security), and what its probes found:")
-    with open_run(out) as run:
-        for result in run.results():
-            print_result(result)
-
-
-def _judge_examples(
-    samples: Path, tasks: str, out: Path, options: "Options", progress: "Progress", force: bool
-) -> None:
-    from codetrial.api.judge_job import judge_file
-    from codetrial.tasks import read_samples
-
-    judge_file(read_samples, samples, tasks, out, options, progress, skip_missing_toolchains=True, force=force)
 
 
 def _print_scores(out: Path, ks: list[int]) -> None:
