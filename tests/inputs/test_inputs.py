@@ -8,6 +8,7 @@ from codetrial.core import wire
 from codetrial.core.signature import Signature
 from codetrial.core.task import FunctionOracle, Spec, StdioOracle, Task
 from codetrial.inputs import patterns
+from codetrial.inputs.climbing import climbed
 from codetrial.inputs.constants import Constants
 from codetrial.inputs.forms import InputForm, form_of
 from codetrial.inputs.layout import Layout
@@ -110,6 +111,7 @@ def test_a_class_gets_other_sequences_of_calls():
         (["2 3\n1 0 1\n0 0 1\n", "1 2\n1 1\n"], [(2, 3, [[1, 0, 1], [0, 0, 1]])]),
         (["2\n2\n1 2\n3\n4 5 6\n", "1\n1\n8\n"], [(2, [1, 2]), (3, [4, 5, 6])]),
         (["2\nab\ncd\n", "1\nx\n"], [("ab",), ("cd",)]),
+        (["2 7\n1 2\n3 1 4 5\n", "1 3\n0\n"], [(2, 7, [[2], [1, 4, 5]])]),
         (["some words here\n", "007 more\n"], [(["some", "words", "here"],)]),
     ],
 )
@@ -206,3 +208,13 @@ def test_a_binary_tree_holds_its_values_in_order(shape, count, seed):
         return [] if node[0] is None else [*in_order(node[1]), node[0], *in_order(node[2])]
 
     assert in_order(root) == list(range(count)) and not list(level_order)
+
+
+@given(st.integers())
+def test_numbers_that_depend_on_each_other_are_raised_to_their_bounds(seed):
+    def is_valid(record):
+        prime, rest = record
+        return 0 <= rest < prime <= 10**6 and all(prime % each for each in range(2, int(prime**0.5) + 1))
+
+    records = list(climbed([(7, 3)], [0, 10**6, 10**9], is_valid, Random(seed)))
+    assert all(map(is_valid, records)) and any(prime == 999_983 and rest > 800_000 for prime, rest in records)

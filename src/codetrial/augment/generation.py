@@ -215,10 +215,11 @@ class _Search:
             if scale >= _MIN_LARGE and self.filter.refused[fairness.COSTLY] == costly:
                 levels.append(self._first_valid(inputs.large(scale), _MAX_LARGE, max_bytes))
         many = self._first_valid(inputs.many_tests(), 1, _LEVELS[1][1])
+        great = self._first_valid(inputs.great_numbers(), 2 * _MAX_LARGE, _LEVELS[0][1])
         levels = list(filter(None, levels))
         timed = [level[0] for level in levels]
         # The greatest come first, in case there is no room for all.
-        by_turns = (run for runs in itertools.zip_longest(*levels[::-1], many) for run in runs if run)
+        by_turns = (run for runs in itertools.zip_longest(*levels[::-1], many, great) for run in runs if run)
         return list(by_turns), timed
 
     def _first_valid(self, inputs: Iterator[wire.Value], most: int, max_bytes: int) -> list[ReferenceRun]:

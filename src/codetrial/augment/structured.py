@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 from codetrial.core.wire import Value
+from codetrial.inputs.climbing import climbed
 from codetrial.inputs.constants import Constants
 from codetrial.inputs.forms import InputForm, Record
 from codetrial.inputs.structure import MAX_ITEMS, Kind, Recipe, Size, Slot, Structure
@@ -91,6 +92,12 @@ class StructuredInputs:
             most = self._scaled(rng.choice(_SMALL_SCALES))
             recipe = self._varied()
             yield self._joined([self._structure.build(rng, recipe, most) for _ in range(tests)])
+
+    def great_numbers(self) -> Iterator[Value]:
+        """Where an input is only a few numbers: valid ones near their bounds, those with the most digits first."""
+        if set(self._structure.kinds) == {Kind.SCALAR}:
+            records = climbed(self._structure.records, self._constants, self._admits_record, self._rng)
+            yield from (self._joined([record]) for record in sorted(records, key=lambda each: -len(repr(each))))
 
     @property
     def greatest_size(self) -> int:
@@ -227,6 +234,9 @@ class StructuredInputs:
     def _admits(self, recipe: Recipe, most: dict[Size, int]) -> bool:
         arguments = self._joined([self._structure.build(self._rng, recipe, most)])
         return arguments is not None and self._is_valid(arguments)
+
+    def _admits_record(self, record: Value) -> bool:
+        return self._is_valid(self._joined([record]))
 
     def _joined(self, records: Sequence[Value]) -> Value | None:
         return None if None in records else self._form.join([Record("", values) for values in records])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from codetrial.core.wire import Value
 
@@ -26,8 +26,8 @@ class _Count(NamedTuple):
 class _LineGroup(NamedTuple):
     lines: _Count | str
     """A count, "one", or "rest"."""
-    width: _Count | int | None
-    """Of each line, in tokens. None is any."""
+    width: _Count | int | Literal["own"] | None
+    """Of each line, in tokens. With "own", a line begins with the number of those that follow. None is any."""
 
 
 class _LayoutMismatch(ValueError):
@@ -68,9 +68,10 @@ class Layout:
             fields = iter(record)
             for lines, width in self.parts:
                 if lines == "one":
-                    rows.append([next(fields) for _ in range(width)] if isinstance(width, int) else next(fields))
+                    block = [[next(fields) for _ in range(width)] if isinstance(width, int) else next(fields)]
                 else:
-                    rows += [[row] if width == 1 else row for row in next(fields)]
+                    block = [[row] if width == 1 else row for row in next(fields)]
+                rows += [[len(row), *row] for row in block] if width == "own" else block
         return "".join(" ".join(map(_spelled, row)) + "\n" for row in rows)
 
     def _records(self, lines: _Lines) -> list[tuple[Value, ...]] | None:
@@ -99,7 +100,8 @@ def _layouts(
     places = [place for place, value in enumerate(states[0][2]) if type(value) is int]
     counts = [_Count(place, offset) for offset in (0, -1, 1) for place in places]
     lines, at, _ = max(states, key=lambda state: len(state[0]) - state[1])
-    widths = [*counts, *([len(lines[at])] if 0 < len(lines[at]) <= _MAX_WIDTH else []), *([None] if rest else [])]
+    fixed = [len(lines[at])] if 0 < len(lines[at]) <= _MAX_WIDTH else []
+    widths: list[_Count | int | Literal["own"] | None] = [*counts, *fixed, "own", *([None] if rest else [])]
     heights: list[_Count | str] = [*counts, "one", *(["rest"] if rest and parts == 1 else [])]
     for part in (_LineGroup(height, width) for height in heights for width in widths):
         try:
@@ -126,6 +128,10 @@ def _read(part: _LineGroup, lines: _Lines, at: int, record: tuple[Value, ...]) -
     block = lines[at : at + height]
     if not block and height == 1 and width == 0:
         block = [[]]  # An empty last line may be missing.
+    if width == "own":
+        if any(line[:1] != [str(len(line) - 1)] for line in block):
+            raise _LayoutMismatch
+        block, width = [line[1:] for line in block], None
     if len(block) != height or any(width not in (None, len(line)) for line in block):
         raise _LayoutMismatch
     rows = [list(map(_value, line)) for line in block]

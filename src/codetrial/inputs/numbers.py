@@ -56,12 +56,12 @@ class Numbers:
         rng, pick = self._rng, self._rng.choice
         plain = rng.randint(size // 2 + 1, size + 1)
         number: int
-        digits, root = str(plain), _prime_up_to(math.isqrt(plain))
+        digits, root = str(plain), prime_up_to(math.isqrt(plain))
         match rng.randrange(8):
             case 0 | 1:
-                return _prime_up_to(plain)
+                return prime_up_to(plain)
             case 2:
-                return pick((root * root, root * _prime_up_to(root - 1), pick((2, 3)) * _prime_up_to(plain // 3)))
+                return pick((root * root, root * prime_up_to(root - 1), pick((2, 3)) * prime_up_to(plain // 3)))
             case 3:
                 base = pick((2, 2, 3, 5, 7, 10, 10))
                 number = base ** int(math.log(size + 1, base))
@@ -101,7 +101,7 @@ class Numbers:
         return 0.0 + round(pick((number + step, number + step, -number, number * 2, number / 2, number // 1)), 9)
 
 
-def _prime_up_to(number: int) -> int:
+def prime_up_to(number: int) -> int:
     """Or, very rarely, a number that passes for one."""
     while number > 7 and not all(pow(witness, number - 1, number) == 1 for witness in (2, 3, 5, 7)):
         number -= 1

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -189,6 +190,9 @@ final class Observer {
         if (DESCRIBES_ITSELF.get(value.getClass())) note(name + ".toString()", value::toString, String.class, seen);
         if (declared.isArray()) note(name + ".length", () -> Array.getLength(value), int.class, seen);
         if (Collection.class.isAssignableFrom(declared)) note(name + ".size()", ((Collection<?>) value)::size, int.class, seen);
+        if (Iterator.class.isAssignableFrom(declared) && WantedType.isOfJdk(value.getClass())) {
+            note(name + ".hasNext()", ((Iterator<?>) value)::hasNext, boolean.class, seen);
+        }
         if (Map.class.isAssignableFrom(declared)) note(name + ".size()", ((Map<?, ?>) value)::size, int.class, seen);
     }
 
