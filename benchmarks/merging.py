@@ -21,11 +21,11 @@ from common import CODETRIAL, Row, rows
 from codetrial.unittests.generate.draft import is_generated
 
 PROJECTS = {
-    "isodate==0.7.2": ("src/isodate/duration.py", "src/isodate/isoduration.py"),
-    "w3lib==2.6.0": ("w3lib/http.py", "w3lib/util.py"),
     "python-dotenv==1.2.5": ("src/dotenv/variables.py", "src/dotenv/parser.py"),
     "pathspec==1.1.1": ("pathspec/pattern.py", "pathspec/gitignore.py"),
-    "boltons==26.2.0": ("boltons/mathutils.py", "boltons/queueutils.py"),
+    "mdurl==0.1.2": ("src/mdurl/_encode.py", "src/mdurl/_format.py"),
+    "webcolors==26.12.1": ("src/webcolors/_normalization.py", "src/webcolors/_html5.py"),
+    "rfc3986==2.0.0": ("src/rfc3986/normalizers.py", "src/rfc3986/builder.py"),
 }
 NEEDED = "pytest", "click"
 

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -70,9 +71,11 @@ def rank(runner: MutantRunner, most: int, keep_base: bool, wrong_samples: Sequen
 def reduced(rankings: Sequence[Ranking], average: float) -> list[Task]:
     """Every cover is kept. What is left of the budget goes to the cases that gain most, in whichever task."""
     spare = int(average * len(rankings)) - sum(len(ranking.cover) for ranking in rankings)
-    offers = (
-        (gain, -place, -case) for place, each in enumerate(rankings) for case, gain in each.order[len(each.cover) :]
-    )
+    offers = []
+    for place, ranking in enumerate(rankings):
+        extra = ranking.order[len(ranking.cover) :]
+        # A task with rich inputs has more to gain from every case, and would otherwise leave little for plain tasks.
+        offers += [(gain / math.sqrt(extra[0][1]), -place, -case) for case, gain in extra]
     taken = {(-place, -case) for _, place, case in heapq.nlargest(max(0, spare), offers)}
     tasks = []
     for place, ranking in enumerate(rankings):

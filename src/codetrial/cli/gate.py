@@ -56,7 +56,9 @@ def gate(
     from codetrial.records.suites import is_empty_run
     from codetrial.report.gate import Gate
 
-    if read_suites(folder) or (thresholds and is_empty_run(folder)):
+    # `tests assess --since` leaves an empty run if nothing has changed. An empty run of samples must never pass.
+    asks_about_suites = bool(thresholds) or (least is None and against is None)
+    if read_suites(folder) or (asks_about_suites and is_empty_run(folder)):
         from codetrial.api.suite_gate import gate_suites
 
         if least is not None or base or k != 1:

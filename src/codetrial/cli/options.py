@@ -108,7 +108,7 @@ SubjectsArgument = Annotated[
     list[str],
     typer.Argument(
         metavar="SUBJECT..",
-        help="PLACE or PLACE#NAME. A place is a .py or .java file, a package, a Maven project, a jar, "
+        help="PLACE or PLACE#NAME. A place is a .py or .java file, a package, a Maven or Gradle project, a jar, "
         "GROUP:ARTIFACT:VERSION, a file of TestEval or HumanEvalPack, `standard` or `bugs`.",
     ),
 ]
