@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _IDLE = '"".strip()'
 """It does nothing in either language, and neither compiler leaves it out."""
 
-RULES = 6
+RULES = 7
 """Raise this with any change that can alter an assessment, so that stored ones are not reused."""
 
 _COSTLY = UnitTestOutcome.HUNG, UnitTestOutcome.EXITED, UnitTestOutcome.TAMPERED

@@ -62,6 +62,9 @@ def test_tests_find_the_files_that_they_find_at_home(assess):
             assert [each.name for each in (ROOT / "docs" / "examples").iterdir()] == ["unnamed" + ".txt"]
         def test_working_folder(answer):
             assert open("LICENSE").read() == answer * TWO
+        def test_another_interpreter(tmp_path):
+            import subprocess, sys
+            subprocess.run([sys.executable, "-c", "import pkg.calc, pytest"], cwd=tmp_path, check=True)
     """
     files = {
         "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["src", "tools"]',
@@ -75,7 +78,7 @@ def test_tests_find_the_files_that_they_find_at_home(assess):
         "tests/test_calc.py": tests,
     }
     found = assess(files, "src/pkg/calc.py")
-    assert found.passed == len(found.tests) == 3 and not found.mends
+    assert found.passed == len(found.tests) == 4 and not found.mends
     assert found.tests[0].name == "tests/test_calc.py::test_source_folder"
 
 

@@ -107,6 +107,7 @@ class ProjectCopy:
         silence()
         os.chdir(self.root)
         sys.path[:0] = folders
+        os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)  # For the tests that start another interpreter.
         sys.dont_write_bytecode = False
         # The subject may be a library that pytest itself has loaded.
         entries = [entry for folder in filter(os.path.isdir, folders) for entry in os.scandir(folder)]
