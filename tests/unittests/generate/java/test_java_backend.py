@@ -108,6 +108,12 @@ def test_only_what_is_the_same_every_time_and_everywhere_is_checked(backends):
     assert cases[-1].checks[0].kills
 
 
+def test_a_calendar_is_steady_only_if_it_is_set_before_it_is_read(backends):
+    backend = backends("Fickle")
+    cases = backend.examine([(call(backend, "year", is_set),) for is_set in (True, False)], later())
+    assert [[check.expected for check in case.checks] for case in cases] == [[("int", 1970)], []]
+
+
 def test_a_result_that_is_a_system_property_is_compared_with_that_property(backends):
     backend = backends("Fickle")
     (text,) = backend.write(backend.examine([(call(backend, "system"),)], later())).values()

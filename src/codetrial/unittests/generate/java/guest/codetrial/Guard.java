@@ -1,5 +1,10 @@
 package codetrial;
 
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.Date;
+import java.util.List;
+
 /** What the guards call. It ends a test that could not stand in a suite, and saves the JVM for the next. */
 public final class Guard {
     private static final int STEPS = 1_000_000;
@@ -18,6 +23,9 @@ public final class Guard {
     /** The last exception that the library itself made and threw. */
     static Throwable thrown;
 
+    /** Those that still hold the present time. Most are made only to be set to another. */
+    private static final List<Calendar> CALENDARS = new ArrayList<>();
+
     private static int stepsLeft = STEPS;
 
     private Guard() {}
@@ -26,6 +34,7 @@ public final class Guard {
         Work.charge(Work.CALL + Work.STEP * (STEPS - stepsLeft));
         stepsLeft = STEPS;
         givenUp = unsteady = false;
+        CALENDARS.clear();
         property = null;
         loads = 0;
     }
@@ -55,6 +64,38 @@ public final class Guard {
 
     public static void waver() {
         unsteady = unsteady || !isInitialising();
+    }
+
+    /** Asked when a call has returned. */
+    static boolean isUnsteady() {
+        unsteady |= !CALENDARS.isEmpty();
+        return unsteady;
+    }
+
+    public static void made(Calendar calendar) {
+        if (!isInitialising()) CALENDARS.add(calendar);
+    }
+
+    public static void clear(Calendar calendar) {
+        overwritten(calendar).clear();
+    }
+
+    public static void setTime(Calendar calendar, Date date) {
+        overwritten(calendar).setTime(date);
+    }
+
+    public static void setTimeInMillis(Calendar calendar, long milliseconds) {
+        overwritten(calendar).setTimeInMillis(milliseconds);
+    }
+
+    /** Any calendar is read, which may be one that still holds the present time. */
+    public static void readCalendar() {
+        if (!CALENDARS.isEmpty()) waver();
+    }
+
+    private static Calendar overwritten(Calendar calendar) {
+        CALENDARS.removeIf(each -> each == calendar);
+        return calendar;
     }
 
     /** A library's own setting is as a rule unset, here and in a build alike. One that is set describes this machine. */

@@ -35,8 +35,11 @@ final class GuardInserter implements Opcodes {
             "java/util/(Date|GregorianCalendar)\\.<init>\\((\\)|L).*",
             "java/(time/.*\\.now|util/UUID\\.randomUUID|util/Collections\\.shuffle)\\(.*",
             "java/(util/Random|util/concurrent/ThreadLocalRandom|security/SecureRandom)\\.(next|ints|longs|doubles).*",
-            "java/util/(Calendar\\.getInstance|concurrent/\\w*Executor\\w*\\.(submit|execute)).*",
+            "java/util/concurrent/\\w*Executor\\w*\\.(submit|execute).*",
             "java/lang/Thread\\.start.*"));
+
+    private static final String CALENDAR = "java/util/Calendar";
+    private static final Set<String> OVERWRITES = Set.of("clear()V", "setTime(Ljava/util/Date;)V", "setTimeInMillis(J)V");
 
     private static final Map<String, String> GUARDS = new ConcurrentHashMap<>();
 
@@ -54,10 +57,24 @@ final class GuardInserter implements Opcodes {
             if (at instanceof MethodInsnNode asked && asked.owner.equals("java/lang/System") && asked.name.equals("getProperty")) {
                 asked.owner = "codetrial/Guard";
             }
+            if (at instanceof MethodInsnNode called && called.owner.equals(CALENDAR) && watch(method, called)) continue;
             MethodInsnNode guard = guardBefore(at, behind);
             if (guard != null) method.instructions.insertBefore(at, guard);
         }
         method.instructions.insert(call("step", "()V"));
+    }
+
+    /** A new calendar holds the present time until it is overwritten. False if the call does neither. */
+    private static boolean watch(MethodNode method, MethodInsnNode called) {
+        String receiver = "(L" + CALENDAR + ";";
+        if (called.name.equals("getInstance")) {
+            method.instructions.insert(called, call("made", receiver + ")V"));
+            method.instructions.insert(called, new InsnNode(DUP));
+            return true;
+        }
+        if (called.getOpcode() != INVOKEVIRTUAL || !OVERWRITES.contains(called.name + called.desc)) return false;
+        method.instructions.set(called, call(called.name, receiver + called.desc.substring(1)));
+        return true;
     }
 
     private static MethodInsnNode guardBefore(AbstractInsnNode at, Set<LabelNode> behind) {
@@ -77,6 +94,7 @@ final class GuardInserter implements Opcodes {
 
     static MethodInsnNode guardFor(String owner, String method, String descriptor) {
         if (!owner.startsWith("java/")) return null;
+        if (owner.equals(CALENDAR)) return call(method.equals("getInstance") ? "waver" : "readCalendar", "()V");
         String name = owner + "." + method + descriptor;
         String guard = GUARDS.computeIfAbsent(name,
                 any -> FORBIDDEN.matcher(name).matches() ? "forbid" : UNSTEADY.matcher(name).matches() ? "waver" : "");

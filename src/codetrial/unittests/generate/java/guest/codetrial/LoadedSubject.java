@@ -47,7 +47,7 @@ final class LoadedSubject {
                 Object result = step.take(given);
                 results.add(step.returns.isPrimitive() ? result : step.returns.cast(result));
                 taken.add(new Taken(step, (List<?>) call.get(1), given));
-                if (!Guard.unsteady) steady++;
+                if (!Guard.isUnsteady()) steady++;
             }
         } catch (InvocationTargetException error) {
             thrown = error.getCause();

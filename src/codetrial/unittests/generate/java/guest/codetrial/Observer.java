@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -75,7 +76,7 @@ final class Observer {
     Map<String, Object> observe(LoadedSubject.Run run, boolean backwards) {
         Map<String, Object> seen = new LinkedHashMap<>();
         boolean threw = run.thrown() != null && run.thrown() != LoadedSubject.MISFIT;
-        boolean isUnsteady = run.steady() < run.results().size() || Guard.unsteady;
+        boolean isUnsteady = run.steady() < run.results().size() || Guard.isUnsteady();
         Class<?> thrown = threw ? access.nameable(run.thrown().getClass()) : void.class;
         seen.put(ENDING, List.of(SpaceDescription.spelling(thrown), run.results().size()));
         if (threw) noteException(run.thrown(), run.results().size(), seen);
@@ -190,6 +191,7 @@ final class Observer {
         if (DESCRIBES_ITSELF.get(value.getClass())) note(name + ".toString()", value::toString, String.class, seen);
         if (declared.isArray()) note(name + ".length", () -> Array.getLength(value), int.class, seen);
         if (Collection.class.isAssignableFrom(declared)) note(name + ".size()", ((Collection<?>) value)::size, int.class, seen);
+        if (Date.class.isAssignableFrom(declared)) note(name + ".getTime()", ((Date) value)::getTime, long.class, seen);
         if (Iterator.class.isAssignableFrom(declared) && WantedType.isOfJdk(value.getClass())) {
             note(name + ".hasNext()", ((Iterator<?>) value)::hasNext, boolean.class, seen);
         }
@@ -202,7 +204,7 @@ final class Observer {
         try {
             Object value = question.call();
             List<Object> plain = values.of(value, declared);
-            if (Guard.givenUp || Guard.unsteady) return null;
+            if (Guard.givenUp || Guard.isUnsteady()) return null;
             if (plain != null) seen.put(key, plain);
             return value;
         } catch (Exception | Error failed) {

@@ -31,6 +31,13 @@ public class Fickle {
         return dice.getAsDouble() < 0.999999;
     }
 
+    public static int year(boolean isSet) {
+        java.util.Calendar calendar = java.util.Calendar.getInstance(java.util.TimeZone.getTimeZone("UTC"));
+        int before = isSet ? 0 : calendar.get(java.util.Calendar.YEAR);
+        calendar.setTimeInMillis(0);
+        return before + calendar.get(java.util.Calendar.YEAR);
+    }
+
     public static String system() {
         return System.getProperty("os.name");
     }
