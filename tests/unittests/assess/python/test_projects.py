@@ -113,6 +113,26 @@ def test_the_projects_settings_decide_what_runs_and_what_passes(assess):
 
 
 @slow
+def test_a_skipped_subtest_does_not_skip_its_test(assess):
+    tests = """
+        import unittest
+        from calc import double
+
+        class Doubling(unittest.TestCase):
+            def test_each(self):
+                for number in 1, 2:
+                    with self.subTest(number):
+                        if number == 2:
+                            self.skipTest("not here")
+                        self.assertEqual(double(number), 2)
+            def test_none(self):
+                self.skipTest("not here")
+    """
+    found = assess({"calc.py": DOUBLE, "tests/test_calc.py": tests}, "calc.py")
+    assert outcomes(found) == {"test_each": "passed", "test_none": "skipped"}
+
+
+@slow
 def test_a_mutant_that_warns_is_killed_where_warnings_are_errors(assess):
     files = {
         "setup.cfg": "[tool:pytest]\nfilterwarnings = error",

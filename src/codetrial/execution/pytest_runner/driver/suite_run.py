@@ -151,6 +151,8 @@ class _SuiteRunPlugin(BasePlugin):
             self._verdict = {"outcome": "failed", "reason": "wrong_value", "message": fit(str(report.longrepr))}
         elif report.skipped:
             self._verdict = {"outcome": "skipped"}
+        elif call.when == "call":  # Only a subtest was skipped, if anything, and the test around it has passed.
+            self._verdict = None
 
     def _result(self) -> dict[str, object]:
         verdict = _TAMPERED if self._tampered() else self._verdict or {"outcome": "passed"}
