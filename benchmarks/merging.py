@@ -23,7 +23,7 @@ from codetrial.unittests.generate.draft import is_generated
 PROJECTS = {
     "python-dotenv==1.2.5": ("src/dotenv/variables.py", "src/dotenv/parser.py"),
     "pathspec==1.1.1": ("pathspec/pattern.py", "pathspec/gitignore.py"),
-    "mdurl==0.1.2": ("src/mdurl/_encode.py", "src/mdurl/_format.py"),
+    "sqlparse==0.6.1": ("sqlparse/utils.py", "sqlparse/filters/tokens.py"),
     "webcolors==26.12.1": ("src/webcolors/_normalization.py", "src/webcolors/_html5.py"),
     "rfc3986==2.0.0": ("src/rfc3986/normalizers.py", "src/rfc3986/builder.py"),
 }

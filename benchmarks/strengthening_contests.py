@@ -49,6 +49,9 @@ def main() -> None:
         if arguments.only and task.id not in arguments.only.split(","):
             continue
         weak, others = weakened(task)
+        if not weak.oracle.cases:
+            print(f"{task.id} is left out: it has no sample cases", flush=True)
+            continue
         folder = fresh_folder()
         write_tasks([weak], folder / "weak.jsonl")
         started = cpu_seconds()

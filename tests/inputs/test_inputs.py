@@ -170,6 +170,11 @@ def test_shrinking_keeps_the_property_and_never_complicates(start, modulus):
     assert complexity(result) <= complexity(start)
 
 
+def test_words_that_a_statement_quotes_are_constants():
+    text = "Print ``yes'' or ``\\texttt{no}'' for each \u201cpea soup\u201d."
+    assert Constants.of(text).strings == ["no", "pea soup", "yes"]
+
+
 def test_constants_come_from_prose_and_code():
     found = Constants.of('"""At most 2 * 10^5 items, or 1_000."""', "if grade > 3.7 or mark == 'A\\n': x2 = 10**9")
     assert found.integers == [1000, 200_000, 10**9]

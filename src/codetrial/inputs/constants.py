@@ -8,6 +8,8 @@ _NUMBER = re.compile(
     r"(?<![\w.])(?:(\d) ?\* ?)?(\d{1,3}) ?(?:\*\*|\^) ?(\d\d?)\b|(?<![\w.])\d[\d_]*(?:\.\d+)?(?:e-?\d\d?)?"
 )
 _QUOTED = re.compile(r"""(?<![\w"])"((?:[^"\\\n]|\\.){1,64})"|(?<![\w'])'((?:[^'\\\n]|\\.){1,64})'""")
+_MARKED = re.compile(r"``([^`'\\\n]{1,64})''|\\texttt\{([^{}\n]{1,64})\}|\u201c([^\u201d\n]{1,64})\u201d")
+"""As statements quote a word: in LaTeX, or with curly quotes."""
 _MAX_DIGITS = 30
 
 
@@ -24,10 +26,12 @@ class Constants:
         """From prose and from code in any language alike."""
         text = "\n".join(texts).replace('"""', " ").replace("'''", " ")
         numbers = [_number(found) for found in _NUMBER.finditer(text) if len(found[0]) <= _MAX_DIGITS]
+        strings = {_unescaped(found[1] or found[2]) for found in _QUOTED.finditer(text)}
+        strings.update(found[found.lastindex or 0] for found in _MARKED.finditer(text))
         return cls(
             sorted({int(number) for number in numbers if number == int(number) and number < 10**_MAX_DIGITS}),
             sorted({float(number) for number in numbers if number < 2**53}),
-            sorted({_unescaped(found[1] or found[2]) for found in _QUOTED.finditer(text)}),
+            sorted(strings),
         )
 
 

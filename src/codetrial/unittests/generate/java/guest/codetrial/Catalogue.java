@@ -165,6 +165,10 @@ final class Catalogue {
             if (isOurs && found.isEmpty()) found.addAll(Stub.makers(raw, access));
         }
         if (isOurs && depth < DEEPEST) found.addAll(modifiers(want));
+        // A subtype that the subject tests for has setters of its own, as an array has among the nodes of a document.
+        for (Class<?> type : isOurs && depth == 1 ? loaded(mentions.tested) : List.<Class<?>>of()) {
+            if (raw.isAssignableFrom(type)) want(TypeArguments.instance(type, List.of()), depth + 1);
+        }
         StandardTypes.MODIFIERS.stream().filter(each -> each.owner() == raw).forEach(found::add);
         // Far from the subject, only what needs nothing more of the library.
         found.stream()
