@@ -49,7 +49,7 @@ def plain_pytest(project: Path, python: Path, *paths: str) -> dict[str, int]:
     environment = {**os.environ, "PYTHONPATH": str(project / "src")}
     command = [python, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--continue-on-collection-errors", *paths]
     said = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True).stdout
-    counts = re.findall(r"(\d+) (passed|failed|error|skipped)", said.strip().rpartition("\n")[2])
+    counts = re.findall(r"(\d+) (passed|xpassed|failed|error|skipped)", said.strip().rpartition("\n")[2])
     return {outcome: int(number) for number, outcome in counts}
 
 
@@ -62,10 +62,9 @@ def measure_module(project: Path, python: Path, module: str, seconds: float) -> 
     flags = "--suite", "tests", "--json", "--no-lint", "--no-mutation", "--repeats", "0"
     assessed = json.loads(ours(project, python, "assess", module, *flags))
     files = sorted({test["name"].partition("::")[0] for test in assessed["results"]})
-    row: Row = {
-        "passed": assessed["passed"],
-        "passed_by_pytest": plain_pytest(project, python, *files).get("passed", 0),
-    }
+    at_home = plain_pytest(project, python, *files)
+    # pytest counts apart a test that passes though it was expected to fail.
+    row: Row = {"passed": assessed["passed"], "passed_by_pytest": at_home.get("passed", 0) + at_home.get("xpassed", 0)}
     said = ours(project, python, "generate", module, "--existing", "tests", "--out", "tests", "--seconds", str(seconds))
     killed = re.search(r"and kill ([\d,]+)", said)
     row["survivors"] = int(re.findall(r"and ([\d,]+) mutants? survived", said)[0].replace(",", ""))

@@ -1,6 +1,6 @@
 """How many of a package's wrong solutions `augment` rejects, from only its samples, its validators and one solution.
 
-    python benchmarks/strengthening_contests.py even|odd FOLDER.. [--only ID,ID] [--budget SECONDS]
+    python benchmarks/strengthening_contests.py even|odd FOLDER.. [--only ID,ID] [--budget SECONDS] [--given N]
 
 The packages are numbered from 1 in the order of their names. The time limit is derived from that one solution.
 The times are CPU times, so on a busy machine they still hold, given a budget that is not used up.
@@ -20,11 +20,12 @@ from codetrial.tasks import load_tasks
 from codetrial.tasks.writer import write_tasks
 
 
-def weakened(task: Task) -> tuple[Task, list[Solution]]:
+def weakened(task: Task, count: int) -> tuple[Task, list[Solution]]:
     """The task as the generator sees it, and the solutions that it does not see."""
     oracle = task.oracle
     assert isinstance(oracle, ContestOracle)
-    given = tuple(each for each in oracle.solutions if each.program == oracle.reference)[:1]
+    accepted = [each for each in oracle.solutions if each.label == Label.ACCEPTED]
+    given = tuple(sorted(accepted, key=lambda each: each.program != oracle.reference)[:count])
     samples = tuple(case for case in oracle.cases if case.origin == Origin.EXAMPLE)
     others = [each for each in oracle.solutions if each not in given]
     return replace(task, oracle=replace(oracle, cases=samples, solutions=given)), others
@@ -41,6 +42,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--only", default="")
     parser.add_argument("--budget", default="120")
+    parser.add_argument("--given", type=int, default=1, help="the accepted solutions that the generator sees")
     arguments = parser.parse_args()
     tasks = sorted((task for folder in arguments.folders for task in load_tasks(folder)), key=lambda task: task.id)
     totals: Counter[str] = Counter()
@@ -48,7 +50,7 @@ def main() -> None:
     for task in tasks[1::2] if arguments.half == "even" else tasks[::2]:
         if arguments.only and task.id not in arguments.only.split(","):
             continue
-        weak, others = weakened(task)
+        weak, others = weakened(task, arguments.given)
         if not weak.oracle.cases:
             print(f"{task.id} is left out: it has no sample cases", flush=True)
             continue

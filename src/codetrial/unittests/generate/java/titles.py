@@ -86,12 +86,14 @@ class _Description:
 
     def title(self) -> Title:
         own = list(self._arguments(self._focus, is_notable=True))
+        # A constant, such as a locale, is seldom the point where an argument beside it is null or empty.
+        own.sort(key=lambda words: not words.startswith(("Null", "Empty", "Negative", "Zero", "Blank")))
         others = [at for at in reversed(range(len(self._operations))) if at != self._focus]
         steps = [_step(self._operations[at]) for at in others if self._is_step(at)]
         details = [f"With{each}" for each in own] + steps
         details += [f"With{each}" for at in others for each in self._arguments(at, is_notable=True)]
         stem = self._action() + self._outcome(own)
-        if own:
+        if own and not (self._case.raises and self._names_a_constant(own[0])):
             is_said = stem.endswith((own[0], re.sub("(True|False)$", r"To\1", own[0])))
             stem += "" if is_said else f"For{own[0]}"
         elif steps and (self._case.raises or not self._tested.parameters[1:]) and "When" not in stem:
@@ -131,11 +133,12 @@ class _Description:
     def _outcome(self, own: Sequence[str]) -> str:
         case = self._case
         if case.raises:
-            if own and _REFUSALS.search(case.raises):
+            if own and _REFUSALS.search(case.raises) and not self._names_a_constant(own[0]):
                 return f"Rejects{own[0]}"
             if _REFUSALS.search(case.raises) and self._column():
                 return f"RejectsInvalid{self._column()}"
-            if (cause := _cause(case.message or "")) and "message" not in self._columns and not own:
+            is_explained = any(not self._names_a_constant(each) for each in own)
+            if (cause := _cause(case.message or "")) and "message" not in self._columns and not is_explained:
                 return f"ThrowsWhen{cause}"
             return f"Throws{_words(simple_name(case.raises))}"
         if not case.checks:
@@ -144,6 +147,11 @@ class _Description:
             shown = feature(case.checks[0])
             return f"Leaves{shown if shown not in ('', 'Text', 'Empty') else 'State'}Unchanged"
         return self._result(case.checks[0])
+
+    def _names_a_constant(self, words: str) -> bool:
+        """Beside other arguments, a constant is no more likely than they are to be what was refused."""
+        constants = (_words(each.name.lower()) for each in self._operations if each.kind == "constant")
+        return words in constants and len(self._tested.parameters) - self._tested.has_receiver > 1
 
     def _result(self, check: CandidateAssertion) -> str:
         holder, question = split(check)
@@ -194,9 +202,14 @@ class _Description:
                     f"{at}:{place}" not in self._columns
                     and value == (chr(expected) if kind == "char" else expected)
                     and not isinstance(value, bool)
+                    and (at == self._focus or isinstance(value, str) or self._is_asked_for(_noun(parameter), check))
                 ):
                     return at, _noun(parameter)
         return None
+
+    def _is_asked_for(self, noun: str, check: CandidateAssertion) -> bool:
+        """A small number is often equal to an earlier argument by chance, so the names must agree too."""
+        return noun.lower() in f"{self._tested.name} {check.about}".lower()
 
     def _expected(self, check: CandidateAssertion) -> str:
         """Empty unless a word says it."""
