@@ -203,3 +203,19 @@ def test_a_style_is_read_from_the_projects_tests():
     style = PytestStyle.of([text], "shop.fees", {"fee"})
     assert (style.in_classes, style.is_unittest, style.is_annotated, style.quote) == (True, False, True, "single")
     assert (style.homes, style.qualified) == ({"fee": "shop"}, {"shop": "shop"})
+
+
+@slow
+def test_a_changed_copy_is_known_by_what_has_changed(tmp_path):
+    source = """
+        class Link:
+            def __init__(self, scheme: str = "", path: str = ""):
+                self.scheme, self.path = scheme, path
+
+            def with_path(self, path: str) -> "Link":
+                return Link(self.scheme, path)
+    """
+    write(tmp_path, {"link.py": source})
+    generate(tmp_path, "link.py", "--out", "tests")
+    (text,) = (path.read_text() for path in (tmp_path / "tests").glob("test_*.py"))
+    assert "test_with_path_returns_object_with_path" in text, text

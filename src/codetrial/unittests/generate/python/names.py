@@ -33,6 +33,7 @@ _RESULTS = {
     r"isinstance\(\0, \x01[^\x02]*:(\w+)\x02\)": r"returns_\1",
     r"\0( == ['\"]|\.startswith).*": "returns_text",
     r"\0 == b['\"].*": "returns_bytes",
+    r"\0\[\d+\].*": "returns_items",
     r"(sorted\(\0\)|list\(\0\)|\0) == \[.*": "returns_items",
     r"\0 == \(.*": "returns_tuple",
     r"(dict\(\0\)|\0) == \{(.*:.*|\})": "returns_mapping",
@@ -123,6 +124,8 @@ class FunctionNamer:
         if raised := cases[0].raises:
             return snake_case("raises_" + re.split("[:.]", raised)[-1])
         last = len(cases[0].test) - 1
+        if self._operations[cases[0].test[-1].operation].name == "__hash__":
+            return "is_same_for_equal_objects"
         abouts = [next((check.about for check in case.checks), "") for case in cases]
         if not abouts[0]:
             return "warns"
@@ -261,6 +264,8 @@ def _phrase(condition: ast.expr, holds: bool) -> str | None:
             parts = [_noun(left), "is_negative" if holds else "is_not_negative"]
         case ast.Compare(left, [sign], [right]) if not isinstance(left, ast.Constant):
             parts = [_noun(left), _SIGNS[type(sign)][not holds], _noun(right)]
+        case ast.Call(ast.Name("isinstance"), [thing, ast.Attribute(_, "__class__") | ast.Call(ast.Name("type"))]):
+            parts = [_noun(thing), "has", "same_type" if holds else "another_type"]
         case ast.Call(ast.Name("isinstance"), [thing, kind]):
             parts = [_noun(thing), "is" if holds else "is_not", _noun(kind)]
         case ast.Call(ast.Attribute(thing, "startswith" | "endswith" as method), [part]):

@@ -147,7 +147,7 @@ class PythonAssertionFinder:
         if entries[operation].name == "__hash__" and not result:  # That two hashes differ is no promise.
             return
         if result is not None and not same:
-            yield from views(hole(f"r{at}"), result)
+            yield from _news_first(hole(f"r{at}"), result, objects, earlier)
         for place, before in enumerate(written):
             now = run.names[f"_a{at}_{place}"]
             if place not in results and isinstance(now, (list, dict, set)) and now != before:
@@ -223,6 +223,13 @@ class PythonAssertionFinder:
         counter.counted = counted + work.FORK
         self._runner.guards.has_used_files = True
         return result
+
+
+def _news_first(name: str, result: object, objects: dict[str, object], earlier: set[str]) -> list[str]:
+    """A result that is a changed copy of an argument is best known by what differs from that argument."""
+    originals = [other for other, value in objects.items() if type(value) is type(result)]
+    found = itertools.islice(views(name, result), _MAX_VIEWS)
+    return sorted(found, key=lambda text: any(text.replace(name, other) in earlier for other in originals))
 
 
 def _holds(text: str, run: CallSequenceRun) -> bool:

@@ -146,7 +146,9 @@ class OperationFinder:
         entry = PythonOperation(name, text, has_receiver=bool(owner), is_target=bool(node), node=node)
         entry.is_statement = not isinstance(ast.parse(filled(text, lambda _: "x")).body[0], ast.Expr)
         returns = (each for each in ast.walk(node) if isinstance(each, ast.Return)) if node else ()
-        entry.may_return_none = not owner or any(each.value for each in returns)
+        declared = getattr(node, "returns", None)  # An abstract method has only this to show that it has a result.
+        has_result = declared is not None and getattr(declared, "value", True) is not None
+        entry.may_return_none = not owner or has_result or any(each.value for each in returns)
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
