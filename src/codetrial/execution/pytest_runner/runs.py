@@ -32,6 +32,8 @@ class ProjectLayout(TypedDict):
     """Further paths to the folder itself, for tests that know the module `calc` as `src.calc`."""
     path: list[str]
     """The folders that come first on the module path."""
+    scripts: dict[str, tuple[str, str]]
+    """The commands that installing the project would make, each with its module and its function."""
 
 
 @dataclass(slots=True)

@@ -113,6 +113,24 @@ def test_the_projects_settings_decide_what_runs_and_what_passes(assess):
 
 
 @slow
+def test_a_projects_commands_can_be_run_and_a_file_can_skip_itself(assess):
+    tests = """
+        import subprocess
+        from calc import double
+
+        def test_command():
+            assert subprocess.run(["twice"], capture_output=True).stdout == b"%d\\n" % double(2)
+    """
+    files = {
+        "pyproject.toml": '[project.scripts]\ntwice = "calc:main"',
+        "calc.py": f"{DOUBLE}\ndef main(): print(double(2))\n",
+        "tests/test_calc.py": tests,
+        "tests/test_extra.py": "import calc, pytest\npytest.importorskip('not_installed')\ndef test_extra(): pass",
+    }
+    assert outcomes(assess(files, "calc.py")) == {"test_command": "passed", "test_extra": "skipped"}
+
+
+@slow
 def test_a_skipped_subtest_does_not_skip_its_test(assess):
     tests = """
         import unittest

@@ -51,8 +51,8 @@ def load_plugins() -> None:
                         _PLUGINS[entry.name] = plugin
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     unittest.main = lambda *_, **__: None  # type: ignore[assignment]  # A script may end in it, with no guard.
-    # A traceback takes pytest longer to lay out than most tests take to run.
-    _pytest.nodes.Node._repr_failure_py = lambda *_, **__: ""  # type: ignore[assignment, method-assign]
+    # A traceback takes pytest longer to lay out than most tests take to run. A file that skips itself needs its own.
+    _pytest.nodes.Item._repr_failure_py = lambda *_, **__: ""  # type: ignore[assignment, method-assign]
 
 
 class BasePlugin:

@@ -20,6 +20,11 @@ from .channel import fit, silence
 from .prune import prune
 
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_SCRIPT = """#!{python}
+import importlib, sys
+sys.path[:] = {path!r}
+sys.exit(importlib.import_module("{module}").{function}())
+"""
 _OPEN = builtins.open  # A test may leave a mock in its place.
 
 
@@ -41,6 +46,7 @@ class ProjectCopy:
         tests: list[str],
         aliases: list[str],
         path: list[str],
+        scripts: dict[str, tuple[str, str]],
     ) -> None:
         self.scratch = os.path.realpath(".")
         self.root = os.path.join(self.scratch, "project")
@@ -66,8 +72,9 @@ class ProjectCopy:
         for alias in aliases:  # Tests may know the module `calc` as `src.calc`.
             os.makedirs(os.path.dirname(self.path_of(alias)), exist_ok=True)
             os.symlink(self.root, self.path_of(alias))
-        self._kept = set(self._listing(self.scratch))
         self._enter([os.path.normpath(self.path_of(each)) for each in path])
+        self._install(scripts)
+        self._kept = set(self._listing(self.scratch))
 
     def path_of(self, relative: str) -> str:
         return os.path.join(self.root, relative)
@@ -122,6 +129,17 @@ class ProjectCopy:
             return usual(loader, name)
 
         SourceFileLoader.get_code = get_code  # type: ignore[assignment]
+
+    def _install(self, scripts: dict[str, tuple[str, str]]) -> None:
+        """Each has the module path in it, since a test may give its command an environment of its own."""
+        folder = os.path.join(self.scratch, "scripts")
+        for name, (module, function) in scripts.items():
+            os.makedirs(folder, exist_ok=True)
+            with _OPEN(os.path.join(folder, name), "w") as file:
+                file.write(_SCRIPT.format(python=sys.executable, path=sys.path, module=module, function=function))
+            os.chmod(file.name, 0o755)
+        if scripts:
+            os.environ["PATH"] = os.pathsep.join([folder, os.environ.get("PATH", os.defpath)])
 
     def _write(self, path: str) -> object:
         os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -15,7 +15,7 @@ from codetrial.core.limits import MIB
 from codetrial.core.suites import Subject, Suite
 from codetrial.execution.pytest_runner.runs import ProjectLayout
 from codetrial.tasks.files import NotUtf8, read_text
-from codetrial.unittests.assess.python.settings import PytestSettings
+from codetrial.unittests.assess.python.settings import PytestSettings, scripts_of
 
 MAX_BYTES = 100 * MIB
 """Of a subject with its package, and again of a suite's data."""
@@ -74,6 +74,7 @@ def layout(subject: Subject, suite: Suite, module_path: Sequence[str]) -> Projec
         "tests": tests,
         "aliases": ["/".join(each) for each in aliases[:1] if each[0] not in taken],
         "path": list(dict.fromkeys([*PytestSettings.of(own).words("pythonpath"), suite.source_folder, "."])),
+        "scripts": scripts_of(Path(*above)),
     }
 
 

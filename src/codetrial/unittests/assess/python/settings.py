@@ -1,4 +1,4 @@
-"""A project's pytest settings, and the `pytest.ini` that makes them hold in a box."""
+"""The settings that a project's tests depend on, and the `pytest.ini` that makes pytest's hold in a box."""
 
 import configparser
 import fnmatch
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from codetrial.core.errors import InputError
-from codetrial.tasks.files import read_text
+from codetrial.tasks.files import parse_toml, read_text
 
 INI = "pytest.ini"
 
@@ -20,6 +20,7 @@ _LEFT_OUT = re.compile(
     r"addopts|pythonpath|testpaths|minversion|required_plugins|strict|strict_config|cache_dir|log_(file|cli).*|junit_.*"
 )
 """They name paths or plugins that a box lacks, or say how to report. The first two are rewritten."""
+_SCRIPT = re.compile(r"(\w[\w.-]*)=([\w.]+):([\w.]+)")
 _ONE_TO_A_LINE = "filterwarnings", "markers", "env"
 _STRICTNESS = "strict_markers", "strict_xfail", "strict_parametrization_ids"
 _SWITCHES = "--strict-markers", "--runxfail"
@@ -115,6 +116,15 @@ class PytestSettings:
                 yield flag, value if equals else following
             elif is_own or flag in _SWITCHES:
                 yield flag, None
+
+
+def scripts_of(root: Path) -> dict[str, tuple[str, str]]:
+    """The commands in `[project.scripts]`, each with its module and its function."""
+    if not (path := root / "pyproject.toml").is_file():
+        return {}
+    table = parse_toml(path, read_text(path)).as_written.get("project", {}).get("scripts", {})
+    found = (_SCRIPT.fullmatch(f"{name}={target}".replace(" ", "")) for name, target in table.items())
+    return {each[1]: (each[2], each[3]) for each in found if each}
 
 
 def _parted(word: str) -> list[str]:
