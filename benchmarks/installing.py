@@ -4,6 +4,7 @@ Each runs the demo, and judges real samples, a contest problem, and a task that 
 """
 
 import argparse
+import functools
 import os
 import subprocess
 import sys
@@ -39,11 +40,12 @@ def jobs(package: Path) -> dict[str, list[object]]:
     }
 
 
-def run(folder: Path, *command: object) -> str:
-    """With a cache of its own, as on a new machine."""
+def run(folder: Path, user: str | None, *command: object) -> str:
+    """With a home and a cache of its own, as on a new machine."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment["CODETRIAL_CACHE"] = str(folder / "cache")
-    done = subprocess.run(list(map(str, command)), cwd=folder, env=environment, capture_output=True, text=True)
+    environment |= {"HOME": str(folder), "CODETRIAL_CACHE": str(folder / "cache")}
+    words = list(map(str, command))
+    done = subprocess.run(words, cwd=folder, env=environment, user=user, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command}: {done.stdout[-2000:]}{done.stderr[-2000:]}")
     return done.stdout
@@ -54,21 +56,25 @@ def main() -> None:
     parser.add_argument("package", metavar="PACKAGE", type=lambda text: Path(text).absolute(), help="a Kattis package")
     parser.add_argument("pythons", nargs="+", metavar="PYTHON")
     parser.add_argument("--source", choices=("wheel", "git"), action="append", help="by default, both")
+    parser.add_argument("--user", help="for root: install and judge as this user")
     given = parser.parse_args()
-    run(wheels := fresh_folder(), sys.executable, "-m", "pip", "wheel", "--no-deps", CLONE)
-    sources = {"wheel": next(wheels.glob("*.whl")), "git": f"git+{CLONE.as_uri()}"}
+    run(built := fresh_folder(), None, "git", "clone", CLONE, "clone")
+    run(built, None, sys.executable, "-m", "pip", "wheel", "--no-deps", "./clone")
+    sources = {"wheel": next(built.glob("*.whl")), "git": f"git+{(built / 'clone').as_uri()}"}
     for python in given.pythons:
         for source in given.source or sources:
-            folder, started = fresh_folder(), time.monotonic()
-            run(folder, python, "-m", "venv", "venv")
-            run(folder, "venv/bin/pip", "install", sources[source])
-            print(
-                f"{run(folder, python, '--version').strip()}, {source}: {time.monotonic() - started:.0f} s to install"
-            )
-            for name, words in jobs(given.package).items():
-                started, printed = time.monotonic(), run(folder, "venv/bin/codetrial", *words)
+            folder, commands = fresh_folder(), jobs(given.package)
+            if given.user:
+                run(folder, None, "chown", "-R", given.user, folder.parent)
+            as_user, started = functools.partial(run, folder, given.user), time.monotonic()
+            as_user(python, "-m", "venv", "venv")
+            as_user("venv/bin/pip", "install", sources[source])
+            print(f"{as_user(python, '--version').strip()}, {source}: {time.monotonic() - started:.0f} s to install")
+            for name, words in commands.items():
+                started, printed = time.monotonic(), as_user("venv/bin/codetrial", *words)
                 scores = [" ".join(line.split()[1:3]) for line in printed.splitlines() if line.startswith("pass@1")]
-                print(f"  {name}: {time.monotonic() - started:.0f} s, pass@1 {'; '.join(scores)}", flush=True)
+                outcome = f"pass@1 {scores[0]}" if scores else printed.strip().splitlines()[-1]
+                print(f"  {name}: {time.monotonic() - started:.0f} s, {outcome}", flush=True)
 
 
 if __name__ == "__main__":
