@@ -1,4 +1,4 @@
-"""Runs the benchmarks behind the README's figures, one after another. That takes about 20 minutes on two cores.
+"""Runs the benchmarks behind the README's figures, one after another.
 
 The tools that they stand beside are installed into an environment of their own, in FOLDER.
 """
