@@ -215,26 +215,31 @@ class _Search:
             if scale >= _MIN_LARGE and self.filter.refused[fairness.COSTLY] == costly:
                 levels.append(self._first_valid(inputs.large(scale), _MAX_LARGE, max_bytes))
         many = self._first_valid(inputs.many_tests(), 1, _LEVELS[1][1])
-        great = self._first_valid(inputs.great_numbers(), 2 * _MAX_LARGE, _LEVELS[0][1])
+        great = self._first_valid(inputs.great_numbers(), 2 * _MAX_LARGE, _BYTES, max_steps=_LARGE_STEPS)
         levels = list(filter(None, levels))
         timed = [level[0] for level in levels]
         # The greatest come first, in case there is no room for all.
         by_turns = (run for runs in itertools.zip_longest(*levels[::-1], many, great) for run in runs if run)
         return list(by_turns), timed
 
-    def _first_valid(self, inputs: Iterator[wire.Value], most: int, max_bytes: int) -> list[ReferenceRun]:
-        """It ends at the first that the reference finds too hard, since its size may be too great for others too."""
+    def _first_valid(
+        self, inputs: Iterator[wire.Value], most: int, max_bytes: int, max_steps: int | None = None
+    ) -> list[ReferenceRun]:
+        """It ends at the first that the reference finds too hard, since its size may be too great for others too.
+
+        With `max_steps` they are small enough to trace, which shows the answers that hinge on chance or rounding.
+        """
         runs: list[ReferenceRun] = []
         costly = self.filter.refused[fairness.COSTLY]
         for value in itertools.islice(inputs, 2 * most + 2):
             if not self._has_time(0.9) or self.runner.has_hung_too_often():
                 break
             if value is not None and self.sizes.allow(value):
-                runs += [run for run, _ in self.filter.admitted([value], None, _MAX_CASE_BYTES)]
+                runs += [run for run, _ in self.filter.admitted([value], max_steps, _MAX_CASE_BYTES)]
             is_full = len(runs) == most or sum(len(run.arguments) + len(run.answer) for run in runs) >= max_bytes
             if is_full or self.filter.refused[fairness.COSTLY] > costly:
                 break
-        return list(itertools.compress(runs, self.filter.dependable(runs, are_traced=False)))
+        return list(itertools.compress(runs, self.filter.dependable(runs, are_traced=bool(max_steps))))
 
     def _is_valid(self, value: wire.Value) -> bool:
         """Once the time is spent nothing is, which ends the search for bounds and recipes."""

@@ -34,7 +34,7 @@ class GrammarInputs:
         self._seen = sorted(word for word in seen if 0 < len(word) <= _MAX_WORD_LENGTH)[:_MAX_WORDS]
 
     def small(self, count: int) -> list[wire.Value]:
-        return self._of_scales(self._rng.choices(_SMALL_SCALES, k=count))
+        return self._of_scales(self._rng.choices(_SMALL_SCALES, k=count)) if self._source else []
 
     def large(self) -> Iterator[wire.Value]:
         """Each is made only when it is asked for, and leaves the box free for running the reference."""

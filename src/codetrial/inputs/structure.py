@@ -17,6 +17,7 @@ from codetrial.inputs.shapes import SEQUENCES
 
 MAX_ITEMS = 1_000_000
 _MAX_COLUMNS = 5
+_MIN_MISSPELT = 4
 _SHARES = ("all", "all", "all", "one less", "half", "any", "any", "least")
 
 
@@ -289,7 +290,8 @@ class _Builder:
             return "".join(patterns.symbols(self._rng, pattern, length, slot.alphabet))
         words = [word for word in (*self._words, *slot.examples) if word and set(word) <= set(slot.alphabet)]
         pieces = [word[self._rng.randrange(2) :][: self._rng.randint(2, 8)] for word in words] + slot.alphabet[:4]
-        misspelt = (patterns.misspelt(self._rng, word) for word in words)
+        # Misspelt, a shorter word or an example is only noise, which would crowd out the pieces that matter.
+        misspelt = (patterns.misspelt(self._rng, word) for word in self._words if len(word) >= _MIN_MISSPELT)
         pieces += [word for word in misspelt if set(word) <= set(slot.alphabet)]
         return "".join(self._rng.choices(list(filter(None, pieces)), k=length))[:length]
 

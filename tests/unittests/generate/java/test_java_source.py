@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from codetrial.unittests.generate.budget import WorkTimer
 from codetrial.unittests.generate.calls import Call
 from codetrial.unittests.generate.java import names, titles
 from codetrial.unittests.generate.java.backend import Blocklist
@@ -80,7 +81,7 @@ def test_a_variable_is_no_keyword_and_is_not_taken():
 
 
 def test_the_call_that_has_never_ended_well_is_rested():
-    blocklist, make, hang = Blocklist(), Call(0, ()), Call(1, ())
+    blocklist, make, hang = Blocklist(WorkTimer()), Call(0, ()), Call(1, ())
     blocklist.note_success((make,))
     blocklist.note_loss((make, hang, make), seconds=100)
     assert blocklist.blocked() == {1}
