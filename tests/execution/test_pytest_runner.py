@@ -29,6 +29,7 @@ def test_a_source_and_its_tests_run_without_the_assessor_and_garbage_costs_one_t
         suite={"test_it.py": TESTS},
         tests=["test_it.py"],
         aliases=[],
+        scripts={},
         path=["."],
     )
     with contextlib.closing(PytestHost(SuiteConfig(choose_tier(None)), seed=0)) as host:
