@@ -19,12 +19,11 @@ class Validators:
 
     def objection(self, given: bytes) -> str | None:
         for validator in self._validators:
-            said = validator.objection(given, (), self._time_limit(validator, len(given)))
-            assert validator.last_ending
-            if said is None:
-                self._usual_seconds.setdefault(validator, validator.last_ending.cpu_seconds)
+            ending = validator.run(given, (), self._time_limit(validator, len(given)))
+            if (said := validator.objection_in(ending)) is None:
+                self._usual_seconds.setdefault(validator, ending.cpu_seconds)
                 continue
-            if validator.last_ending.exceeded:  # Another may refuse the next such input sooner.
+            if ending.exceeded:  # Another may refuse the next such input sooner.
                 self._validators.remove(validator)
                 self._validators.append(validator)
             return said or "An input validator refuses it."

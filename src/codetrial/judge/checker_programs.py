@@ -112,11 +112,15 @@ class InputValidator:
         self._worker = worker
         self._tool = tool
         self._built = _build(worker, tool, "input validator")
-        self.last_ending: ExitInfo | None = None
 
-    def objection(self, given: bytes, flags: Flags, seconds: float = ORACLE_SECONDS) -> str | None:
+    def objection(self, given: bytes, flags: Flags) -> str | None:
+        return self.objection_in(self.run(given, flags, ORACLE_SECONDS))
+
+    def run(self, given: bytes, flags: Flags, seconds: float) -> ExitInfo:
         with task_programs.start(self._worker, self._tool, self._built, flags, {}, seconds, given) as session:
-            self.last_ending = ending = task_programs.wait(session, seconds)
+            return task_programs.wait(session, seconds)
+
+    def objection_in(self, ending: ExitInfo) -> str | None:
         valid_status = KATTIS_ACCEPTED if self._tool.convention == Convention.KATTIS else 0
         if ending.status == valid_status and not ending.exceeded:
             return None
