@@ -223,3 +223,12 @@ def test_numbers_that_depend_on_each_other_are_raised_to_their_bounds(seed):
 
     records = list(climbed([(7, 3)], [0, 10**6, 10**9], is_valid, Random(seed)))
     assert all(map(is_valid, records)) and any(prime == 999_983 and rest > 800_000 for prime, rest in records)
+
+
+@given(st.integers())
+def test_a_negative_number_may_bound_another(seed):
+    def is_valid(record):
+        return record[1] <= record[0] <= -5
+
+    records = list(climbed([(-5, -10)], [], is_valid, Random(seed)))
+    assert records and set(records) == {(-5, -5)}

@@ -40,6 +40,6 @@ def climbed(
 
 def _near(bound: int, climb: int, rng: Random) -> list[int]:
     """The first climb goes right up to the bounds, and the others to somewhere in their upper half."""
-    top = rng.randint(bound // 2, bound) if climb else bound
+    top = rng.randint(bound // 2, bound) if climb and bound > 0 else bound
     prime = prime_up_to(top)
     return list(dict.fromkeys((top, top - 1, prime, prime_up_to(rng.randint(prime * 9 // 10, prime)))))
