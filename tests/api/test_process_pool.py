@@ -1,9 +1,11 @@
 """Workers in processes of their own give what workers in threads do, whatever becomes of a process."""
 
+import concurrent.futures
 import functools
 import logging
 import os
 import signal
+import threading
 import time
 
 import psutil
@@ -26,26 +28,68 @@ def pool(worker):
         yield opened
 
 
-def test_quick_jobs_travel_together_and_one_that_fails_costs_no_other(worker):
-    def work(_, number):
-        return 1 // (number - 70)
-
+def test_quick_jobs_keep_their_order_and_the_first_failure_is_raised(worker):
     with LocalPool(worker.config, 2) as threads:
-        batches = list(threads.map_batches(work, range(500)))
-    outcomes = dict(each for batch in batches for each in batch)
-    assert sum(map(len, batches)) == 500 > 2 * len(batches)
-    assert "ZeroDivisionError" in str(outcomes.pop(70))
-    assert outcomes == {number: 1 // (number - 70) for number in range(500) if number != 70}
+        assert list(threads.map_in_order(lambda _, number: -number, range(700))) == [(n, -n) for n in range(700)]
+        with pytest.raises(HarnessError, match="ZeroDivisionError"):
+            list(threads.map_in_order(lambda _, number: 1 // (number - 70), range(700)))
 
 
 @pytest.mark.slow
-def test_jobs_behind_a_slow_one_are_handed_back_and_keep_their_order(worker):
-    def work(_, number):
-        time.sleep(0.3 if number in (40, 41) else 0)
-        return -number
+def test_quick_jobs_travel_together_and_one_that_fails_costs_no_other(pool):
+    unpicklable = threading.Lock()
+    jobs = [*range(400), unpicklable, *range(400, 2000)]
+    batches = list(pool.map_batches(lambda _, number: 1 // (number - 70), jobs))
+    outcomes = dict(each for batch in batches for each in batch)
+    assert sum(map(len, batches)) == len(jobs) > 4 * len(batches)
+    assert "ZeroDivisionError" in str(outcomes.pop(70))
+    assert "pickle" in str(outcomes.pop(unpicklable))
+    assert outcomes == {number: 1 // (number - 70) for number in range(2000) if number != 70}
 
-    with LocalPool(worker.config, 2) as threads:
-        assert list(threads.map_in_order(work, range(300))) == [(number, -number) for number in range(300)]
+
+def submit_with_one_that_waits(pool, log, release):
+    """Each of 600 works adds its number to the log. Number 100, which is in a batch, then waits for a file."""
+
+    def work(number, _):
+        with log.open("a") as file:
+            print(number, file=file)
+        while number == 100 and not release.exists():
+            time.sleep(0.01)
+        return number
+
+    futures = [pool.submit(functools.partial(work, number)) for number in range(600)]
+    return futures.pop(100), futures
+
+
+@pytest.mark.slow
+def test_work_that_hangs_holds_up_no_other_of_its_batch_and_nothing_is_done_twice(pool, tmp_path):
+    waiting, others = submit_with_one_that_waits(pool, tmp_path / "log", tmp_path / "release")
+    assert [future.result(60) for future in others] == [number for number in range(600) if number != 100]
+    assert not waiting.done()
+    (tmp_path / "release").touch()
+    assert waiting.result(60) == 100
+    assert sorted(map(int, (tmp_path / "log").read_text().split())) == list(range(600))
+
+
+@pytest.mark.slow
+def test_cancelling_work_in_a_batch_harms_no_other(pool, tmp_path):
+    log = tmp_path / "log"
+    waiting, others = submit_with_one_that_waits(pool, log, tmp_path / "never")
+    eventually(lambda: log.exists() and "100" in log.read_text().split())
+    cancelled = [future for future in [waiting, *others[100::2]] if future.cancel()]
+    assert not concurrent.futures.wait([waiting, *others], 60).not_done
+    assert all(future.exception() is None for future in others if future not in cancelled)
+    numbers = log.read_text().split()
+    assert len(numbers) == len(set(numbers))
+
+
+@pytest.mark.slow
+def test_closing_a_pool_settles_the_work_of_its_batches(pool):
+    futures = [pool.submit(lambda _: time.sleep(0.005)) for _ in range(5000)]
+    futures[200].result(60)
+    pool.close()
+    assert all(future.done() for future in futures)
+    assert "the workers were stopped" in str(futures[-1].exception())
 
 
 @pytest.mark.slow

@@ -1,29 +1,48 @@
-"""Workers in processes of their own, so that the host's share of their work waits for no common interpreter lock."""
+"""Workers in processes of their own, so that the host's share of their work waits for no common interpreter lock.
 
+To send work to a process and wake up for its result costs the pool more than all else that it does for a sample. So
+while many orders wait, a worker takes a batch of them. Its process reports after `_REPORT_SECONDS` at the latest: with
+the results that it has, and whether it is in the middle of one more. The orders that it has not begun go back into the
+queue. Thus a program that hangs holds up no other for long, and can be cancelled without harm to another.
+"""
+
+import concurrent.futures
 import contextlib
 import functools
-from collections.abc import Callable
-from concurrent.futures import Future
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from codetrial.api.payloads import Packer, RecentParts, Unpacker
 from codetrial.api.subprocess_worker import SubprocessHandler, SubprocessWorker
-from codetrial.core.errors import CodetrialError, HarnessError
+from codetrial.core.errors import HarnessError
 from codetrial.core.limits import MIB
 from codetrial.execution import Pool, RuntimeConfig, Worker, WorkerPool
 from codetrial.execution.pool import cores_for, settle_on, workers_that_fit
-from codetrial.execution.worker_pool import attempt
+from codetrial.execution.worker_pool import Order, Outcome, attempt
 
 _MAX_PACKED_BYTES = 128 * MIB
 _MAX_BYTES_PER_PROCESS = 32 * MIB
+_REPORT_SECONDS = 0.25
+_BATCH_SECONDS = 0.2
+"""What a batch is meant to take. It is less, so that most batches are finished when the report is due."""
+_LARGEST_BATCH = 128
 
-_Outcome = tuple[object, CodetrialError | None]
+_Work = Callable[[Worker], object]
 
 
-class _WorkRequest(NamedTuple):
-    work: bytes
+class _Batch(NamedTuple):
+    works: bytes
     new_parts: dict[int, bytes]
     dropped_parts: list[int]
+
+
+class _Report(NamedTuple):
+    outcomes: list[Outcome]
+    """Those of the batch's first works."""
+    is_busy: bool = False
+    """Whether the next work has begun. A request of None then waits for its outcome."""
 
 
 class _WorkerHandler(SubprocessHandler):
@@ -33,43 +52,80 @@ class _WorkerHandler(SubprocessHandler):
         self._worker = Worker(config)
         self._unpacker = Unpacker(config)
         self._is_stopped = False
+        self._thread = ThreadPoolExecutor(1)
+        self._unfinished: list[Future[Outcome]] = []
         settle_on(self._worker, core)
 
-    def handle(self, request: _WorkRequest) -> _Outcome:
+    def handle(self, request: _Batch | None) -> _Report:
+        if request is None:
+            return _Report([self._unfinished.pop().result()])
         for number in request.dropped_parts:
             self._unpacker.drop(number)
         for number, part in request.new_parts.items():
             self._unpacker.keep(number, part)
-        return attempt(self._worker, self._unpacker.unpack(request.work), lambda: self._is_stopped)
+        works = self._unpacker.unpack(request.works)
+        return _Report([self._attempt(works[0])]) if len(works) == 1 else self._begin(works)
 
     def interrupt(self) -> None:
         self._is_stopped = True
         self._worker.interrupt()
 
     def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
         self._worker.close()
+
+    def _begin(self, works: list[_Work]) -> _Report:
+        """Another thread does the works, so that this one can report in time."""
+        futures = [self._thread.submit(self._attempt, work) for work in works]
+        concurrent.futures.wait(futures[-1:], _REPORT_SECONDS)
+        while len(futures) > 1 and futures[-1].cancel():
+            futures.pop()
+        if not futures[-1].done():
+            self._unfinished.append(futures.pop())
+        return _Report([future.result() for future in futures], bool(self._unfinished))
+
+    def _attempt(self, work: _Work) -> Outcome:
+        return attempt(self._worker, work, lambda: self._is_stopped)
 
 
 class _WorkerProcess(SubprocessWorker):
-    """The side of a worker that is in the pool's process. It knows which tasks the other side holds."""
+    """The side of a worker that is in the pool's process. It knows which tasks the other side holds.
+
+    Its methods raise only if the process failed, or the work could not be sent. An error of the work is in its outcome.
+    """
 
     def __init__(self, config: RuntimeConfig, core: int | None, packer: Packer, max_tasks: int) -> None:
         super().__init__(functools.partial(_WorkerHandler, config, core))
+        self.batch_size = 1
+        self.is_busy = False
         self._packer = packer
         self._max_tasks = max_tasks
         self._held = RecentParts(max_tasks, _MAX_BYTES_PER_PROCESS)
 
-    def run(self, work: Callable[[Worker], object]) -> _Outcome:
-        """Raises HarnessError only if the process failed. An error of the work itself is in the outcome."""
-        payload = self._packer.pack(work)
+    def run(self, work: _Work) -> Outcome:
+        """If the process is busy, it is with this work."""
+        report = self._ask(None) if self.is_busy else self.begin([work])
+        return report.outcomes[0]
+
+    def begin(self, works: list[_Work]) -> _Report:
+        payload = self._packer.pack(works)
         new = {number: part for number, part in payload.parts.items() if number not in self._held}
         dropped = self._held.use({number: len(part) for number, part in payload.parts.items()})
-        outcome: _Outcome = self.request(_WorkRequest(payload.work, new, dropped))
-        return outcome
+        started = time.perf_counter()
+        report = self._ask(_Batch(payload.work, new, dropped))
+        fitting = int(len(report.outcomes) * _BATCH_SECONDS / (time.perf_counter() - started))
+        self.batch_size = max(1, min(fitting, 2 * len(works), _LARGEST_BATCH))
+        return report
 
     def close(self) -> None:
         super().close()
+        self.batch_size, self.is_busy = 1, False
         self._held = RecentParts(self._max_tasks, _MAX_BYTES_PER_PROCESS)
+
+    def _ask(self, request: _Batch | None) -> _Report:
+        report: _Report = self.request(request)
+        self.is_busy = report.is_busy
+        return report
 
 
 class ProcessPool(WorkerPool[Any], Pool):
@@ -81,10 +137,37 @@ class ProcessPool(WorkerPool[Any], Pool):
         packer = Packer(RecentParts(max_tasks, _MAX_PACKED_BYTES), shares_files=True)
         super().__init__([_WorkerProcess(config, core, packer, max_tasks) for core in cores_for(self.jobs)])
 
+    def max_in_flight(self) -> int:
+        return super().max_in_flight() * _LARGEST_BATCH
+
     def _settle_in(self, worker: _WorkerProcess) -> None:
         with contextlib.suppress(HarnessError, OSError):  # The first job will meet it again, and report it.
             worker.start()
 
-    def _attempt(self, worker: _WorkerProcess, work: Callable[[Worker], Any], future: Future[Any]) -> _Outcome:
+    def _fulfil_next(self, worker: _WorkerProcess) -> bool:
+        orders = self._take(1 if self._closing else worker.batch_size)
+        alone = self._begin_together(worker, orders) if len(orders) > 1 else orders
+        for future, work in alone:
+            self._fulfil(worker, future, work)
+        if worker.is_busy:  # Its order was cancelled before we came to wait for it.
+            worker.close()
+        return bool(orders)
+
+    def _begin_together(self, worker: _WorkerProcess, orders: Sequence[Order]) -> Sequence[Order]:
+        """Settles the orders that are done in time. Returns the one that the worker must go on with, if any."""
+        try:
+            report = worker.begin([work for _, work in orders])
+        except Exception:  # Any of them may be the cause. The one that fails when it is alone will get the error.
+            self._put_back(orders[1:])
+            worker.close()
+            return orders[:1]
+        done = len(report.outcomes)
+        begun = done + report.is_busy
+        self._put_back(orders[begun:])
+        for (future, _), outcome in zip(orders, report.outcomes, strict=False):
+            self._settle(future, outcome)
+        return orders[done:begun]
+
+    def _attempt(self, worker: _WorkerProcess, work: Callable[[Worker], Any], future: Future[Any]) -> Outcome:
         outcome, failure = super()._attempt(worker, lambda process: process.run(work), future)
         return outcome or (None, failure)

@@ -8,7 +8,6 @@ import logging
 import os
 import queue
 import resource
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -30,11 +29,8 @@ _SPARE_DESCRIPTORS = 64
 _HOST_DESCRIPTORS = 2048
 """Asked for besides, though not needed: for requests to a model, and the files of a program that uses the library."""
 _QUEUED_PER_WORKER = 2
-_BATCH_SECONDS = 0.25
-_LARGEST_BATCH = 128
-
-_Batch = tuple[list[Result], float]
-"""The results of a batch's first jobs, and the seconds that they took."""
+_JOBS_PER_CHUNK = 32
+_CHUNKS_PER_WORKER = 4
 
 
 class Pool(ABC):
@@ -56,7 +52,7 @@ class Pool(ABC):
     def close(self) -> None: ...
 
     def max_in_flight(self) -> int:
-        """How many batches must be in hand for no worker to wait."""
+        """How many jobs must be in hand for no worker to wait."""
         return _QUEUED_PER_WORKER * self.jobs
 
     def map(
@@ -68,72 +64,50 @@ class Pool(ABC):
     def map_batches(
         self, work: Callable[[Worker, Job], Result], jobs: Iterable[Job]
     ) -> Iterator[list[tuple[Job, Result | HarnessError]]]:
-        """As `map`, with the results that came together in one list.
-
-        To hand over a job costs as much as to record it, so quick jobs go to a worker together. The worker hands back
-        those that it has not begun when its time is up, and so no job waits long behind a slow one.
-        """
-        done: queue.SimpleQueue[Future[_Batch[Result]]] = queue.SimpleQueue()
-        running: dict[Future[_Batch[Result]], list[Job]] = {}
+        """As `map`, with the results that came together in one list."""
+        done: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
+        running: dict[Future[Result], Job] = {}
         fresh = iter(jobs)
-        handed_back: collections.deque[Job] = collections.deque()
-        size = 1
-
-        def start(batch: list[Job]) -> None:
-            running[future := self.submit(functools.partial(_do_batch, work, batch))] = batch
-            future.add_done_callback(done.put)
-
         while True:
-            while len(running) < self.max_in_flight():
-                batch = [handed_back.popleft() for _ in range(min(size, len(handed_back)))]
-                batch += itertools.islice(fresh, size - len(batch))
-                if not batch:
-                    break
-                start(batch)
+            for job in itertools.islice(fresh, max(0, self.max_in_flight() - len(running))):
+                future = self.submit(functools.partial(_do_job, work, job))
+                running[future] = job
+                future.add_done_callback(done.put)
             if not running:
                 return
-            batch = running.pop(future := done.get())
-            if isinstance(error := future.exception(), HarnessError):
-                if len(batch) == 1:
-                    yield [(batch[0], error)]
-                else:
-                    for job in batch:  # Each goes alone, to show whose failure it was.
-                        start([job])
-                continue
-            results, seconds = future.result()
-            handed_back += batch[len(results) :]
-            size = max(1, min(int(len(results) * _BATCH_SECONDS / seconds), 2 * size, _LARGEST_BATCH))
-            yield list(zip(batch, results, strict=False))
+            finished = [done.get()]
+            finished += [done.get() for _ in range(done.qsize())]
+            yield [(running.pop(future), _result_or_failure(future)) for future in finished]
 
     def map_in_order(self, work: Callable[[Worker, Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
-        """For quick work, since all later results wait in memory for a slow one. Raises a job's HarnessError."""
-        early: dict[int, tuple[Job, Result | HarnessError]] = {}
-        due = 0
-        for (number, job), outcome in self.map(functools.partial(_do_numbered, work), enumerate(jobs)):
-            early[number] = job, outcome
-            while due in early:
-                job, outcome = early.pop(due)
-                if isinstance(outcome, HarnessError):
-                    raise outcome
-                yield job, outcome
-                due += 1
+        """For work that is too quick to be worth a future each, so it goes in chunks. Raises a job's HarnessError."""
+        running: collections.deque[tuple[list[Job], Future[list[Result]]]] = collections.deque()
+        fresh = iter(jobs)
+        while True:
+            while len(running) < _CHUNKS_PER_WORKER * self.jobs:
+                if not (chunk := list(itertools.islice(fresh, _JOBS_PER_CHUNK))):
+                    break
+                running.append((chunk, self.submit(functools.partial(_do_chunk, work, chunk))))
+            if not running:
+                return
+            chunk, future = running.popleft()
+            yield from zip(chunk, future.result(), strict=True)
 
     def call(self, work: Callable[[Worker], Result]) -> Result:
         return self.submit(work).result()
 
 
-def _do_batch(work: Callable[[Worker, Job], Result], jobs: list[Job], worker: Worker) -> _Batch[Result]:
-    started = time.perf_counter()
-    results = []
-    for job in jobs:
-        results.append(work(worker, job))
-        if time.perf_counter() - started > _BATCH_SECONDS:
-            break
-    return results, time.perf_counter() - started
+def _do_job(work: Callable[[Worker, Job], Result], job: Job, worker: Worker) -> Result:
+    return work(worker, job)
 
 
-def _do_numbered(work: Callable[[Worker, Job], Result], worker: Worker, numbered: tuple[int, Job]) -> Result:
-    return work(worker, numbered[1])
+def _do_chunk(work: Callable[[Worker, Job], Result], jobs: list[Job], worker: Worker) -> list[Result]:
+    return [work(worker, job) for job in jobs]
+
+
+def _result_or_failure(future: Future[Result]) -> Result | HarnessError:
+    error = future.exception()
+    return error if isinstance(error, HarnessError) else future.result()
 
 
 class LocalPool(WorkerPool[Worker], Pool):

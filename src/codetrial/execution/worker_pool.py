@@ -6,7 +6,7 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from codetrial.core.errors import CodetrialError, HarnessError, as_ours
 
@@ -26,6 +26,11 @@ class Interruptible(Protocol):
 AnyWorker = TypeVar("AnyWorker", bound=Interruptible)
 Result = TypeVar("Result")
 
+Order: TypeAlias = tuple[Future[Any], Callable[[Any], Any]]
+"""Some work, with the future that awaits it."""
+Outcome: TypeAlias = tuple[Any, CodetrialError | None]
+"""A result, or the error in its place."""
+
 
 class WorkerPool(Generic[AnyWorker]):
     """Each thread takes the oldest order, and has its own worker fulfil it."""
@@ -34,6 +39,7 @@ class WorkerPool(Generic[AnyWorker]):
         # The orders stand apart from the queue, so that one which is cancelled frees its memory at once.
         self._orders: collections.OrderedDict[Future[Any], Callable[[AnyWorker], Any]] = collections.OrderedDict()
         self._calls: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        """True wakes a thread, which then works until no order is left. False ends one."""
         self._closing = False
         self._lock = threading.RLock()  # The garbage collector may cancel a future at any point.
         self._running: dict[Future[Any], AnyWorker] = {}
@@ -66,8 +72,12 @@ class WorkerPool(Generic[AnyWorker]):
             if self._closing:
                 raise HarnessError(_CLOSED)
             self._orders[future] = work
-            self._calls.put(True)
+            self._wake_a_thread()
         return future
+
+    def _wake_a_thread(self) -> None:
+        if self._calls.qsize() < len(self._workers):
+            self._calls.put(True)
 
     def _stop_if_cancelled(self, future: Future[Any]) -> None:
         if future.cancelled():
@@ -85,19 +95,45 @@ class WorkerPool(Generic[AnyWorker]):
         with contextlib.closing(worker):
             self._settle_in(worker)
             while self._calls.get():
-                self._fulfil_next(worker)
+                while self._fulfil_next(worker):
+                    pass
 
-    def _fulfil_next(self, worker: AnyWorker) -> None:
+    def _fulfil_next(self, worker: AnyWorker) -> bool:
+        """Returns whether there was an order."""
+        if orders := self._take(1):
+            self._fulfil(worker, *orders[0])
+        return bool(orders)
+
+    def _take(self, most: int) -> list[Order]:
+        """The oldest orders. It takes several only if as many again are left for every worker."""
         with self._lock:
-            if not self._orders:
-                return
-            future, work = self._orders.popitem(last=False)
+            waiting = len(self._orders)
+            share = min(most, waiting // (2 * len(self._workers)))
+            return [self._orders.popitem(last=False) for _ in range(max(share, 1) if waiting else 0)]
+
+    def _put_back(self, orders: Sequence[Order]) -> None:
+        """They keep their places at the head of the queue."""
+        with self._lock:
+            for future, work in reversed(orders):
+                if future.cancelled():
+                    future.set_running_or_notify_cancel()
+                else:
+                    self._orders[future] = work
+                    self._orders.move_to_end(future, last=False)
+                    self._wake_a_thread()
+
+    def _fulfil(self, worker: AnyWorker, future: Future[Any], work: Callable[[AnyWorker], Any]) -> None:
+        with self._lock:
             self._running[future] = worker
-        result, error = self._attempt(worker, work, future)
+        outcome = self._attempt(worker, work, future)
         with self._lock:
             del self._running[future]
         if worker.is_interrupted:
             worker.close()
+        self._settle(future, outcome)
+
+    def _settle(self, future: Future[Any], outcome: Outcome) -> None:
+        result, error = outcome
         if self._closing:  # What an interrupted program came to says nothing about it.
             error = HarnessError(_CLOSED)
         try:
@@ -105,9 +141,7 @@ class WorkerPool(Generic[AnyWorker]):
         except InvalidStateError:
             future.set_running_or_notify_cancel()
 
-    def _attempt(
-        self, worker: AnyWorker, work: Callable[[AnyWorker], Any], future: Future[Any]
-    ) -> tuple[Any, CodetrialError | None]:
+    def _attempt(self, worker: AnyWorker, work: Callable[[AnyWorker], Any], future: Future[Any]) -> Outcome:
         return attempt(worker, work, lambda: self._closing or future.cancelled())
 
 
