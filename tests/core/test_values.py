@@ -4,6 +4,7 @@ import ast
 import contextlib
 import itertools
 import math
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -144,3 +145,23 @@ def test_pass_at_k_is_the_mean_over_all_draws(n, data):
 def test_pass_at_k_is_refused_above_n():
     with pytest.raises(ValueError, match="pass@4"):
         pass_at_k(3, 3, 4)
+
+
+_NUMBERS_OF_ALL_SIZES = st.floats(allow_nan=False) | st.integers(0, 90).flatmap(lambda n: st.integers(-(2**n), 2**n))
+
+
+@given(st.lists(_NUMBERS_OF_ALL_SIZES, min_size=1, max_size=6), st.integers(1, 40), st.data())
+def test_runs_of_numbers_decode_as_they_do_one_by_one_even_when_damaged(numbers, repeats, data):
+    def outcome(encoded):
+        try:
+            return literals.spell(wire.decode(encoded))
+        except wire.WireError as error:
+            return str(error)
+
+    whole = wire.encode(numbers * repeats)
+    assert wire.encode(wire.decode(whole)) == whole
+    at = data.draw(st.integers(0, len(whole) - 1))
+    damaged = whole[:at] + data.draw(st.sampled_from([b"\0\0", b"\xff\xff", b"c\0", b"r\0"])) + whole[at + 2 :]
+    in_runs = outcome(damaged)
+    with mock.patch.object(wire, "_SHORTEST_RUN", math.inf):
+        assert outcome(damaged) == in_runs

@@ -1,9 +1,11 @@
 """Plain data as bytes, and frames of such bytes. docs/protocol.md gives the format.
 
 The format is the plain-data part of marshal's version 2, so that a Python guest encodes at C speed with
-nothing installed. The host only ever *writes* with marshal: what a guest sends goes through `decode`.
+nothing installed. What a guest sends goes through `decode`, since marshal is not safe on hostile bytes. All that
+`decode` leaves to marshal is a short run of numbers, once a pattern has shown that it is nothing else.
 """
 
+import functools
 import marshal
 import re
 import struct
@@ -28,10 +30,14 @@ _INT = struct.Struct("<i").unpack_from
 _FLOAT = struct.Struct("<d").unpack_from
 _COMPLEX = struct.Struct("<dd").unpack_from
 _DIGITS = [struct.Struct(f"<{count}H").unpack_from for count in range(33)]
-_THREE_DIGITS = HEADER.pack(b"l", 3)
 _CONSTANTS = {ord("N"): None, ord("T"): True, ord("F"): False}
 _COLLECTIONS = {ord("["): list, ord("("): tuple, ord("<"): set, ord(">"): frozenset}
-_NUMBER_RUN = re.compile(rb"(?:i....){8,4096}|(?:g........){8,4096}", re.DOTALL).match
+_SHORTEST_RUN, _LONGEST_RUN = 8, 64
+_NUMBERS = [b"i....", b"g........"] + [
+    # A long integer has digits of 15 bits, of which the last is not 0.
+    re.escape(struct.pack("<ci", b"l", size)) + rb".[\x00-\x7f]" * abs(size) + rb"(?<!\x00\x00)"
+    for size in (3, 4, 5, -3, -4, -5)
+]
 
 
 class WireError(ValueError):
@@ -155,25 +161,16 @@ class _Decoder:
 
     def _items(self, at: int, count: int, depth: int) -> tuple[list[Value], int]:
         self._spend(count)
-        data, read = self.data, self.read
         items: list[Value] = []
         while (missing := count - len(items)) > 0:
-            # Long results are mostly runs of one kind of number, which struct unpacks at C speed.
-            if missing >= 8 and (run := _NUMBER_RUN(data, at, at + 9 * missing)):
-                layout, width = ("xi", 5) if data[at] == 0x69 else ("xd", 9)
-                length = min(missing, (run.end() - at) // width)
-                items += struct.unpack_from("<" + layout * length, data, at)
-                at += width * length
+            # Long results are mostly numbers, and a call for each would take four times as long.
+            length = min(missing, _LONGEST_RUN)
+            if length >= _SHORTEST_RUN and (run := _run_of_numbers(length).match(self.data, at)):
+                items += marshal.loads(HEADER.pack(b"[", length) + run[0])
+                at = run.end()
                 continue
-            for _ in range(min(missing, 128)):
-                # Integers of mixed sizes make no run, and a call for each would take twice as long.
-                if (tag := data[at]) == 0x69:
-                    item, at = _INT(data, at + 1)[0], at + 5
-                elif tag == 0x6C and data.startswith(_THREE_DIGITS, at):
-                    low, middle, high = _DIGITS[3](data, at + 5)
-                    item, at = low | middle << 15 | high << 30, at + 11
-                else:
-                    item, at = read(at, depth)
+            for _ in range(length):
+                item, at = self.read(at, depth)
                 items.append(item)
         return items, at
 
@@ -187,6 +184,11 @@ class _Decoder:
             values.append(value)
         _refuse_hash_flood(keys)
         return dict(zip(keys, values, strict=True)), at + 1
+
+
+@functools.cache
+def _run_of_numbers(length: int) -> re.Pattern[bytes]:
+    return re.compile(b"(?:%b){%d}" % (b"|".join(_NUMBERS), length), re.DOTALL)
 
 
 def _join_digits(data: bytes, at: int, count: int) -> int:
