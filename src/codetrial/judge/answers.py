@@ -12,6 +12,7 @@ from codetrial.core import folders
 from codetrial.core.checksums import CHECKSUM, ChecksumWriter, is_intact
 from codetrial.core.errors import StorageError
 from codetrial.core.limits import MIB, Limits
+from codetrial.core.verdict import Complexity
 from codetrial.execution import TimeBudget
 
 _INLINE_BYTES = 16 * 1024
@@ -35,6 +36,8 @@ class Answers(msgspec.Struct):
     slow_cases: dict[int, float] = {}
     seconds: float = 0.0
     memory_bytes: int = 0
+    complexity: Complexity | None = None
+    """The reference's. It is kept here so that no worker measures it again."""
     size: int = 0
     path: str = ""
     are_right: bool = True

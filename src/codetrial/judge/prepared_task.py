@@ -81,7 +81,7 @@ class PreparedTask:
         if not (reference := self.task.oracle.reference):
             return None
         seconds = round(answers.seconds, 4)
-        return ReferenceFigures(reference.language, seconds, answers.memory_bytes, self._reference_complexity)
+        return ReferenceFigures(reference.language, seconds, answers.memory_bytes, answers.complexity)
 
     @property
     def loaded_answers(self) -> Answers | None:
@@ -92,10 +92,6 @@ class PreparedTask:
         with self._lock:
             self._answers = None
             self._variants = {}
-
-    @functools.cached_property
-    def _reference_complexity(self) -> Complexity | None:
-        return measure_complexity(self.task.oracle.reference) if self.task.oracle.reference else None
 
     def _first_to_record(self, worker: Worker) -> Answers:
         """The samples of one task reach several processes at once. One runs the reference, and the others wait."""
@@ -111,6 +107,8 @@ class PreparedTask:
         try:
             with recording(self._answers_path(), self._max_answer_bytes) as recorder:
                 grader_for(TaskInLanguage.for_reference(self.task)).record_answers(worker, recorder)
+                if reference := self.task.oracle.reference:
+                    recorder.answers.complexity = measure_complexity(reference)
         except OracleError as error:
             # A reference can fail for a passing reason, such as a machine under load. So the next sample tries again.
             # After that the tries are spaced out, so that a broken task takes little of the workers' time.
@@ -164,7 +162,7 @@ class PreparedTask:
         identities = [self._config.identity(name) for name in languages]
         # A reference that uses files or sockets may pass in one tier, and fail in another.
         place = self._config.tier, self._config.environment_identity(self.task.oracle.environment)
-        return self._folder / digest(RULES, identities, place, self.task.digest)
+        return self._folder / digest(RULES, complexity.RULES, identities, place, self.task.digest)
 
 
 def measure_complexity(program: Program, compiles: bool = True) -> Complexity | None:

@@ -210,7 +210,7 @@ def _samples(row: Row, answers: RowAnswers) -> Iterator[SampleText]:
 
 
 def _answers(row: Row, columns: Columns) -> RowAnswers:
-    id_key = columns.task_id or next((key for key in _ID_KEYS if row.has(key)), None)
+    id_key = columns.task_id or next((key for key in _ID_KEYS if key in row.fields), None)
     if not id_key:
         raise row.error(f"`task_id` is missing. {_columns_of(row)}; name the task's with --id-column")
     task_name = row.with_fields({id_key: _value_at(row, id_key)}).identifier(id_key)
@@ -218,8 +218,8 @@ def _answers(row: Row, columns: Columns) -> RowAnswers:
         return RowAnswers(
             task_name, texts_of(row, named, _value_at(row, named)), "solution" if columns.code else "completion"
         )
-    forms = _TEXT_KEYS if any(map(row.has, _TEXT_KEYS)) else _OTHER_TEXT_KEYS
-    if not (given := [key for key in forms if row.has(key)]):
+    forms = _OTHER_TEXT_KEYS if row.fields.keys().isdisjoint(_TEXT_KEYS) else _TEXT_KEYS
+    if not (given := [key for key in forms if key in row.fields]):
         raise row.error(
             f"a sample needs `solution`, `completion` or `reply`. {_columns_of(row)}; "
             "name the code's with --code-column or --completion-column"

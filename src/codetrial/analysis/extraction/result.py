@@ -1,10 +1,9 @@
 """What extraction returns, and the wording of its notes."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True, slots=True)
-class Extraction:
+class Extraction(Struct, frozen=True):
     code: str | None
     """The whole program to judge. None means that the text holds no code."""
     notes: tuple[str, ...] = ()

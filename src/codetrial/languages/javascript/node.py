@@ -28,6 +28,7 @@ _EXTERNAL_PARTS = (
 # V8 renames its options, and refuses those that it does not know.
 _TUNING = (
     "--no-rehash-snapshot",  # A secret hash seed protects servers, and is a tenth of start-up.
+    "--no-verify-snapshot-checksum",  # The snapshot is part of Node's own executable.
     "--interrupt-budget=500000",  # By default it optimises code that will end before that has paid.
 )
 
