@@ -1,10 +1,12 @@
 """Generates unit-test suites, trial by trial. With a run, what is done is kept there and not done again."""
 
 import contextlib
+import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -18,7 +20,7 @@ from codetrial.core.text import storable
 from codetrial.execution.pool import available_cores
 from codetrial.execution.suite_config import SuiteConfig
 from codetrial.models import ModelChoice
-from codetrial.records import write_suites
+from codetrial.records import SuiteWriter, write_suites
 from codetrial.records.model import Unjudged
 from codetrial.unittests.assess.python.project import files_below
 from codetrial.unittests.assess.suite_loader import split_spec
@@ -66,6 +68,14 @@ class GeneratedSuite:
         return SuiteEntry(self.target.subject, suite, self.target.buggy, lines=self.target.lines)
 
 
+class _WantedSuite(NamedTuple):
+    target: SuiteTarget
+    trial: int
+    key: str
+    """A digest of all that the suite depends on. A run keeps its draft under it."""
+    job: GenerationJob
+
+
 def generate_suites(
     targets: Sequence[SuiteTarget],
     out: Path,
@@ -77,9 +87,6 @@ def generate_suites(
 ) -> list[GeneratedSuite]:
     """Each suite is written to `out` as soon as it is ready."""
     _check(plan, targets)
-    recorded: dict[Subject, list[Suite]] = {}
-    for entry in find_entries(targets, [plan.recorded]) if plan.recorded else ():
-        recorded.setdefault(entry.subject, []).append(entry.suite)
     subjects = [target.subject for target in targets]
     homes = {each: given_tests(each, plan.existing) if plan.existing else found_tests(each) for each in subjects}
     adds = bool(plan.existing) or any(target.lines for target in targets)
@@ -87,32 +94,15 @@ def generate_suites(
     delivery = Delivery(
         out, subjects, plan.request.by, plan.trials, _recorded_files(plan), plan.force, adds, own_folders
     )
-    wanted, work = [], {}
-    for trial in range(1, plan.trials + 1):
-        for target in targets:
-            subject, home = target.subject, homes[target.subject]
-            request = msgspec.structs.replace(
-                plan.request,
-                seconds=plan.seconds or _DEFAULT_SECONDS[subject.language],
-                seed=plan.request.seed + trial - 1,
-                only_gaps=bool(plan.existing),
-                lines=tuple(sorted(target.lines)) if target.lines else None,
-            )
-            if subject.language == "python":
-                home = with_places(home, subject, delivery.paths(subject, trial))
-            suites = recorded.get(subject)
-            job = GenerationJob(subject, config, request, suites[(trial - 1) % len(suites)] if suites else None, home)
-            given = job.recorded and [*job.recorded.files.items()], [*home.suite.files.items()]
-            key = digest(RULES, subject.name, subject.digest, request, given, model_identity(plan.model), config.python)
-            wanted.append((key, target, trial))
-            work[key] = job
+    wanted = list(_wanted_suites(targets, plan, config, homes, delivery))
+    work = {each.key: each.job for each in wanted}
     outcomes: dict[str, Draft | Unjudged] = {}
 
     def settle(key: str, outcome: Draft | Unjudged) -> None:
         outcomes[key] = outcome
-        for its_key, target, trial in wanted:
-            if its_key == key and isinstance(outcome, Draft):
-                delivery.deliver(target.subject, trial, outcome)
+        for each in wanted:
+            if each.key == key and isinstance(outcome, Draft):
+                delivery.deliver(each.target.subject, each.trial, outcome)
         progress("Generating", len(outcomes), len(work))
 
     with write_suites(run) if run else contextlib.nullcontext() as writer:
@@ -122,16 +112,7 @@ def generate_suites(
         pending = {key: job for key, job in work.items() if key not in outcomes}
         if len(pending) > 1:
             progress("Generating", len(outcomes), len(work))
-        workers = 1 if plan.model else min(jobs or available_cores(), len(pending))
-        if plan.ray is not None and pending:
-            drafts = on_nodes(pending, config, plan.ray, jobs)
-        else:
-            drafts = (
-                in_processes(pending, workers)
-                if workers > 1
-                else in_turn(pending, config, plan.model, writer, progress)
-            )
-        with contextlib.closing(drafts):
+        with contextlib.closing(_drafts(pending, plan, config, jobs, writer, progress)) as drafts:
             for key, outcome in drafts:
                 if writer and isinstance(outcome, Draft):
                     writer.add_draft(key, msgspec.json.encode(outcome).decode())
@@ -140,8 +121,53 @@ def generate_suites(
         GeneratedSuite(
             target, trial, delivery.folder(target.subject, trial), outcomes[key], delivery.destination(target.subject)
         )
-        for key, target, trial in wanted
+        for target, trial, key, _ in wanted
     ]
+
+
+def _wanted_suites(
+    targets: Sequence[SuiteTarget],
+    plan: GenerationPlan,
+    config: SuiteConfig,
+    homes: Mapping[Subject, ProjectTests],
+    delivery: Delivery,
+) -> Iterator[_WantedSuite]:
+    recorded: dict[Subject, list[Suite]] = {}
+    for entry in find_entries(targets, [plan.recorded]) if plan.recorded else ():
+        recorded.setdefault(entry.subject, []).append(entry.suite)
+    for trial, target in itertools.product(range(1, plan.trials + 1), targets):
+        subject, home = target.subject, homes[target.subject]
+        request = msgspec.structs.replace(
+            plan.request,
+            seconds=plan.seconds or _DEFAULT_SECONDS[subject.language],
+            seed=plan.request.seed + trial - 1,
+            only_gaps=bool(plan.existing),
+            lines=tuple(sorted(target.lines)) if target.lines else None,
+        )
+        if subject.language == "python":
+            home = with_places(home, subject, delivery.paths(subject, trial))
+        suites = recorded.get(subject)
+        job = GenerationJob(subject, config, request, suites[(trial - 1) % len(suites)] if suites else None, home)
+        given = job.recorded and [*job.recorded.files.items()], [*home.suite.files.items()]
+        key = digest(RULES, subject.name, subject.digest, request, given, model_identity(plan.model), config.python)
+        yield _WantedSuite(target, trial, key, job)
+
+
+def _drafts(
+    pending: dict[str, GenerationJob],
+    plan: GenerationPlan,
+    config: SuiteConfig,
+    jobs: int | None,
+    writer: SuiteWriter | None,
+    progress: Progress,
+) -> Generator[tuple[str, Draft | Unjudged], None, None]:
+    """By their keys, as they are done: on a cluster, in processes, or one after another."""
+    if plan.ray is not None and pending:
+        return on_nodes(pending, config, plan.ray, jobs)
+    workers = 1 if plan.model else min(jobs or available_cores(), len(pending))
+    if workers > 1:
+        return in_processes(pending, workers)
+    return in_turn(pending, config, plan.model, writer, progress)
 
 
 def _own_folders(homes: Mapping[Subject, ProjectTests], out: Path) -> dict[Subject, Path]:

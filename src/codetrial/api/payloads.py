@@ -123,7 +123,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, (type, FunctionType)):
-            is_ours = thing.__module__.startswith("codetrial.") and "<" not in thing.__qualname__
+            is_ours = (thing.__module__ or "").startswith("codetrial.") and "<" not in thing.__qualname__
             return NotImplemented if is_ours or thing is functools.partial else super().reducer_override(thing)
         if isinstance(thing, RuntimeConfig):
             return _kept_part, (_CONFIG,)
