@@ -13,8 +13,10 @@ import pytest
 from support import case, codetrial, eventually, exported, task, write_rows
 
 from codetrial import Court, HarnessError, Limits, Options
+from codetrial.api.payloads import Packer, Unpacker
 from codetrial.api.process_pool import ProcessPool
 from codetrial.api.runtime import MANY_SAMPLES
+from codetrial.core.errors import StorageError
 from codetrial.execution import LocalPool
 from codetrial.tasks import TaskSet, case_store
 from codetrial.tasks.native import TEMPLATE
@@ -45,6 +47,49 @@ def test_quick_jobs_travel_together_and_one_that_fails_costs_no_other(pool):
     assert "ZeroDivisionError" in str(outcomes.pop(70))
     assert "pickle" in str(outcomes.pop(unpicklable))
     assert outcomes == {number: 1 // (number - 70) for number in range(2000) if number != 70}
+
+
+def test_results_that_came_with_a_fatal_error_are_kept(worker):
+    def work(_, number):
+        if number == 1:
+            raise StorageError("the disk is full")
+        return number
+
+    def jobs():
+        yield from range(3)
+        threads.call(lambda _: None)  # All three are then done before any is reported.
+
+    kept = []
+    with LocalPool(worker.config, 1) as threads, pytest.raises(StorageError):
+        threads.max_in_flight = lambda: 10
+        kept.extend(threads.map(work, jobs()))
+    assert kept == [(0, 0), (2, 2)]
+
+
+def test_results_do_not_wait_for_jobs_that_are_slow_to_make(worker):
+    drawn = []
+
+    def jobs():
+        for number in range(100):
+            drawn.append(number)
+            time.sleep(0.1)
+            yield number
+
+    with LocalPool(worker.config, 1) as threads:
+        threads.max_in_flight = lambda: 100
+        assert next(threads.map(lambda _, number: number, jobs())) == (0, 0)
+    assert len(drawn) < 50
+
+
+def test_a_batch_ends_once_its_new_tasks_pass_the_bound(worker):
+    tasks = [next(iter(TaskSet.of(task(case("x" * 10_000 + str(number)))))) for number in range(6)]
+    packer, unpacker = Packer(), Unpacker(worker.config)
+    first = packer.pack_some(tasks, held=(), max_bytes=15_000)
+    second = packer.pack_some(tasks, held=first.parts, max_bytes=15_000)
+    assert (first.works, second.works) == (2, 4)
+    for number, part in second.parts.items():
+        unpacker.keep(number, part)
+    assert [each.digest for each in unpacker.unpack_all(second.work, 4)] == [each.digest for each in tasks[:4]]
 
 
 def submit_with_one_that_waits(pool, log, release):
@@ -93,14 +138,18 @@ def test_closing_a_pool_settles_the_work_of_its_batches(pool):
 
 
 @pytest.mark.slow
-def test_a_process_that_dies_is_replaced_and_only_its_killer_fails(pool):
+def test_a_process_that_dies_is_replaced_and_only_its_killer_fails(pool, tmp_path):
     def work(_, number):
-        return os._exit(1) if number == 20 else (number, os.getpid())
+        if number == 200:
+            (tmp_path / str(os.getpid())).touch()
+            os._exit(1)
+        return number, os.getpid()
 
-    outcomes = dict(pool.map(work, range(40)))
-    assert "a worker ended" in str(outcomes.pop(20))
+    outcomes = dict(pool.map(work, range(1000)))
+    assert "a worker ended" in str(outcomes.pop(200))
+    assert len(list(tmp_path.iterdir())) <= 3  # Once in a batch, and twice alone.
     assert all(number == got and process != os.getpid() for number, (got, process) in outcomes.items())
-    assert len(outcomes) == 39
+    assert len(outcomes) == 999
 
 
 @pytest.mark.slow

@@ -104,6 +104,9 @@ def judge_file(
         task_ids, failures = _prepare(run, pool, pipeline, [task_set[task_id] for task_id in counts], progress)
         require_working_environment(loader.used_tasks.values(), failures)
         total = sum(counts[task_id] for task_id in task_ids)
+        for task_id, language in loader.counts:
+            if task_id in counts and task_id not in failures:
+                problems.of(task_set[task_id], language)  # Later, the question would wait behind many samples.
         pending = _pending(run, pipeline, problems, task_set, task_ids)
         done = 0
         for batch in pool.map_batches(_judge, pending):

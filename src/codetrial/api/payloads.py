@@ -8,7 +8,7 @@ import math
 import os
 import pickle
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from types import FunctionType
 from typing import Any, ClassVar, NamedTuple
 
@@ -33,6 +33,8 @@ class Payload(NamedTuple):
     work: bytes
     parts: dict[int, bytes]
     """By number, those that the work refers to."""
+    works: int
+    """How many pickles `work` holds, one after another."""
 
 
 class RecentParts:
@@ -43,7 +45,7 @@ class RecentParts:
         self._sizes: collections.OrderedDict[int, int] = collections.OrderedDict()
         self._bytes = 0
 
-    def __contains__(self, key: int) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self._sizes
 
     def use(self, sizes: dict[int, int]) -> list[int]:
@@ -78,23 +80,33 @@ class Packer:
         self._lock = threading.Lock()
 
     def pack(self, work: object) -> Payload:
+        return self.pack_some([work], held=(), max_bytes=math.inf)
+
+    def pack_some(self, works: Sequence[object], held: Container[int], max_bytes: float) -> Payload:
+        """The first works, until what must be sent passes `max_bytes`. `held` are the parts that need not be sent."""
         used: dict[int, _Part] = {}
+        new_bytes = count = 0
 
         def refer(thing: _Shared) -> int:
+            nonlocal new_bytes
             if id(thing) not in used:
-                known = self._parts.get(id(thing))
-                used[id(thing)] = known or _Part(thing, next(self._numbers), self._dumps(thing))
+                part = self._parts.get(id(thing)) or _Part(thing, next(self._numbers), self._dumps(thing))
+                used[id(thing)] = part
+                new_bytes += 0 if part.number in held else len(part.pickled)
             return used[id(thing)].number
 
+        pickler = self._pickler(file := io.BytesIO(), refer)
         with self._lock:
-            pickled = self._dumps(work, refer)
+            while count < len(works) and file.tell() + new_bytes <= max_bytes:
+                pickler.dump(works[count])
+                count += 1
             self._parts |= used
             for key in self._recent.use({key: len(part.pickled) for key, part in used.items()}):
                 del self._parts[key]
-        return Payload(pickled, {part.number: part.pickled for part in used.values()})
+        return Payload(file.getvalue(), {part.number: part.pickled for part in used.values()}, count)
 
-    def _dumps(self, thing: object, refer: Callable[[_Shared], int] | None = None) -> bytes:
-        self._pickler(file := io.BytesIO(), refer).dump(thing)
+    def _dumps(self, thing: _Shared) -> bytes:
+        self._pickler(file := io.BytesIO(), None).dump(thing)
         return file.getvalue()
 
 
@@ -110,6 +122,11 @@ class Unpacker:
 
     def unpack(self, packed: bytes) -> Any:
         return _Unpickler(packed, self._kept).load()
+
+    def unpack_all(self, packed: bytes, count: int) -> list[Any]:
+        """For what `pack_some` made. A later pickle may refer to objects of an earlier one."""
+        unpickler = _Unpickler(packed, self._kept)
+        return [unpickler.load() for _ in range(count)]
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

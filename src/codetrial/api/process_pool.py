@@ -10,6 +10,7 @@ import concurrent.futures
 import contextlib
 import functools
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -26,21 +27,24 @@ _MAX_PACKED_BYTES = 128 * MIB
 _MAX_BYTES_PER_PROCESS = 32 * MIB
 _REPORT_SECONDS = 0.25
 _BATCH_SECONDS = 0.2
-"""What a batch is meant to take. It is less, so that most batches are finished when the report is due."""
+"""What a batch is meant to take. It is below `_REPORT_SECONDS`, so that most are finished when the report is due."""
 _LARGEST_BATCH = 128
+_MAX_BATCH_BYTES = 2 * MIB
+"""Large tasks go nearly alone, since what is handed back was sent for nothing."""
 
 _Work = Callable[[Worker], object]
 
 
 class _Batch(NamedTuple):
     works: bytes
+    size: int
     new_parts: dict[int, bytes]
     dropped_parts: list[int]
 
 
 class _Report(NamedTuple):
     outcomes: list[Outcome]
-    """Those of the batch's first works."""
+    """Of the works that have finished, in order."""
     is_busy: bool = False
     """Whether the next work has begun. A request of None then waits for its outcome."""
 
@@ -63,7 +67,7 @@ class _WorkerHandler(SubprocessHandler):
             self._unpacker.drop(number)
         for number, part in request.new_parts.items():
             self._unpacker.keep(number, part)
-        works = self._unpacker.unpack(request.works)
+        works = self._unpacker.unpack_all(request.works, request.size)
         return _Report([self._attempt(works[0])]) if len(works) == 1 else self._begin(works)
 
     def interrupt(self) -> None:
@@ -78,6 +82,7 @@ class _WorkerHandler(SubprocessHandler):
         """Another thread does the works, so that this one can report in time."""
         futures = [self._thread.submit(self._attempt, work) for work in works]
         concurrent.futures.wait(futures[-1:], _REPORT_SECONDS)
+        # From the end, so that those which have begun are the first ones. The very first stays, to ensure progress.
         while len(futures) > 1 and futures[-1].cancel():
             futures.pop()
         if not futures[-1].done():
@@ -103,18 +108,19 @@ class _WorkerProcess(SubprocessWorker):
         self._held = RecentParts(max_tasks, _MAX_BYTES_PER_PROCESS)
 
     def run(self, work: _Work) -> Outcome:
-        """If the process is busy, it is with this work."""
+        """A process that is busy has begun this work in a batch, so then it is only waited for."""
         report = self._ask(None) if self.is_busy else self.begin([work])
         return report.outcomes[0]
 
     def begin(self, works: list[_Work]) -> _Report:
-        payload = self._packer.pack(works)
+        payload = self._packer.pack_some(works, self._held, _MAX_BATCH_BYTES)
         new = {number: part for number, part in payload.parts.items() if number not in self._held}
         dropped = self._held.use({number: len(part) for number, part in payload.parts.items()})
         started = time.perf_counter()
-        report = self._ask(_Batch(payload.work, new, dropped))
+        report = self._ask(_Batch(payload.work, payload.works, new, dropped))
         fitting = int(len(report.outcomes) * _BATCH_SECONDS / (time.perf_counter() - started))
-        self.batch_size = max(1, min(fitting, 2 * len(works), _LARGEST_BATCH))
+        # A few quick works say little about the next ones, so a batch grows only by doubling.
+        self.batch_size = max(1, min(fitting, 2 * payload.works, _LARGEST_BATCH))
         return report
 
     def close(self) -> None:
@@ -134,10 +140,13 @@ class ProcessPool(WorkerPool[Any], Pool):
     def __init__(self, config: RuntimeConfig, jobs: int, max_tasks: int) -> None:
         self.config = config
         self.jobs = workers_that_fit(jobs)
+        self._suspects: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
+        """The orders of batches that failed. Each goes alone, to show whose failure it was."""
         packer = Packer(RecentParts(max_tasks, _MAX_PACKED_BYTES), shares_files=True)
         super().__init__([_WorkerProcess(config, core, packer, max_tasks) for core in cores_for(self.jobs)])
 
     def max_in_flight(self) -> int:
+        """Batches are made only of orders that wait."""
         return super().max_in_flight() * _LARGEST_BATCH
 
     def _settle_in(self, worker: _WorkerProcess) -> None:
@@ -146,6 +155,9 @@ class ProcessPool(WorkerPool[Any], Pool):
 
     def _fulfil_next(self, worker: _WorkerProcess) -> bool:
         orders = self._take(1 if self._closing else worker.batch_size)
+        if self._suspects and any(future in self._suspects for future, _ in orders):
+            self._put_back(orders[1:])
+            del orders[1:]
         alone = self._begin_together(worker, orders) if len(orders) > 1 else orders
         for future, work in alone:
             self._fulfil(worker, future, work)
@@ -154,10 +166,14 @@ class ProcessPool(WorkerPool[Any], Pool):
         return bool(orders)
 
     def _begin_together(self, worker: _WorkerProcess, orders: Sequence[Order]) -> Sequence[Order]:
-        """Settles the orders that are done in time. Returns the one that the worker must go on with, if any."""
+        """Settles the orders that are done in time. Returns the one that is left to the worker, if any.
+
+        That is the order which it has begun, or after a failure the first, which it tries again alone.
+        """
         try:
             report = worker.begin([work for _, work in orders])
-        except Exception:  # Any of them may be the cause. The one that fails when it is alone will get the error.
+        except Exception:
+            self._suspects.update(future for future, _ in orders)
             self._put_back(orders[1:])
             worker.close()
             return orders[:1]

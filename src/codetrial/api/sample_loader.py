@@ -66,11 +66,13 @@ class SampleLoader:
         self._unknown = 0
         self._in_other_language = 0
         self.used_tasks: dict[str, Task] = {}
+        self.counts: Counter[tuple[str, str]] = Counter()
+        """The number of samples for each task id and language."""
         self._prompt = functools.cache(self._find_prompt)
 
     def record(self, samples: Iterable[SampleText], run: RunWriter, progress: Progress) -> None:
         content, keys = hashlib.sha256(), hashlib.sha256()
-        counts: Counter[tuple[str, str]] = Counter()
+        counts = self.counts
         for number, record in enumerate(self._records(samples, progress), 1):
             run.add_sample(record, self._options.reuse_verdicts)
             content.update(msgspec.msgpack.encode((record.task_id, record.language, record.text)))

@@ -8,6 +8,7 @@ import logging
 import os
 import queue
 import resource
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -29,6 +30,8 @@ _SPARE_DESCRIPTORS = 64
 _HOST_DESCRIPTORS = 2048
 """Asked for besides, though not needed: for requests to a model, and the files of a program that uses the library."""
 _QUEUED_PER_WORKER = 2
+_DRAWING_SECONDS = 0.25
+"""Jobs can be slow to make, as when they are scanned. Results wait no longer than this for more to be drawn."""
 _JOBS_PER_CHUNK = 32
 _CHUNKS_PER_WORKER = 4
 
@@ -58,7 +61,7 @@ class Pool(ABC):
     def map(
         self, work: Callable[[Worker, Job], Result], jobs: Iterable[Job]
     ) -> Iterator[tuple[Job, Result | HarnessError]]:
-        """Results as they come. Jobs are drawn only as they are needed, so memory stays flat."""
+        """Results as they come. At most `max_in_flight` jobs are drawn ahead, so memory stays flat."""
         return itertools.chain.from_iterable(self.map_batches(work, jobs))
 
     def map_batches(
@@ -69,15 +72,18 @@ class Pool(ABC):
         running: dict[Future[Result], Job] = {}
         fresh = iter(jobs)
         while True:
+            report_at = time.monotonic() + _DRAWING_SECONDS
             for job in itertools.islice(fresh, max(0, self.max_in_flight() - len(running))):
                 future = self.submit(functools.partial(_do_job, work, job))
                 running[future] = job
                 future.add_done_callback(done.put)
+                if time.monotonic() > report_at and not done.empty():
+                    break
             if not running:
                 return
             finished = [done.get()]
             finished += [done.get() for _ in range(done.qsize())]
-            yield [(running.pop(future), _result_or_failure(future)) for future in finished]
+            yield from _outcomes({future: running.pop(future) for future in finished})
 
     def map_in_order(self, work: Callable[[Worker, Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         """For work that is too quick to be worth a future each, so it goes in chunks. Raises a job's HarnessError."""
@@ -105,9 +111,20 @@ def _do_chunk(work: Callable[[Worker, Job], Result], jobs: list[Job], worker: Wo
     return [work(worker, job) for job in jobs]
 
 
-def _result_or_failure(future: Future[Result]) -> Result | HarnessError:
-    error = future.exception()
-    return error if isinstance(error, HarnessError) else future.result()
+def _outcomes(finished: dict[Future[Result], Job]) -> Iterator[list[tuple[Job, Result | HarnessError]]]:
+    """Any other error than a HarnessError ends the whole work. It is raised last, so that no result is lost."""
+    outcomes: list[tuple[Job, Result | HarnessError]] = []
+    fatal = None
+    for future, job in finished.items():
+        if not (error := future.exception()):
+            outcomes.append((job, future.result()))
+        elif isinstance(error, HarnessError):
+            outcomes.append((job, error))
+        else:
+            fatal = fatal or error
+    yield outcomes
+    if fatal:
+        raise fatal
 
 
 class LocalPool(WorkerPool[Worker], Pool):

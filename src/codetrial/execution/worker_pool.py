@@ -76,6 +76,7 @@ class WorkerPool(Generic[AnyWorker]):
         return future
 
     def _wake_a_thread(self) -> None:
+        """Busy threads take no calls, so those would pile up without end. One for each thread is enough."""
         if self._calls.qsize() < len(self._workers):
             self._calls.put(True)
 
@@ -105,11 +106,14 @@ class WorkerPool(Generic[AnyWorker]):
         return bool(orders)
 
     def _take(self, most: int) -> list[Order]:
-        """The oldest orders. It takes several only if as many again are left for every worker."""
+        """The oldest orders, but no more than half of a fair share, so that the last ones are spread evenly."""
+        taken: list[Order] = []
         with self._lock:
-            waiting = len(self._orders)
-            share = min(most, waiting // (2 * len(self._workers)))
-            return [self._orders.popitem(last=False) for _ in range(max(share, 1) if waiting else 0)]
+            count = max(1, min(most, len(self._orders) // (2 * len(self._workers))))
+            with contextlib.suppress(KeyError):  # There are none, or the garbage collector has just cancelled them.
+                while len(taken) < count:
+                    taken.append(self._orders.popitem(last=False))
+        return taken
 
     def _put_back(self, orders: Sequence[Order]) -> None:
         """They keep their places at the head of the queue."""
@@ -119,7 +123,8 @@ class WorkerPool(Generic[AnyWorker]):
                     future.set_running_or_notify_cancel()
                 else:
                     self._orders[future] = work
-                    self._orders.move_to_end(future, last=False)
+                    with contextlib.suppress(KeyError):  # As in `_take`.
+                        self._orders.move_to_end(future, last=False)
                     self._wake_a_thread()
 
     def _fulfil(self, worker: AnyWorker, future: Future[Any], work: Callable[[AnyWorker], Any]) -> None:
