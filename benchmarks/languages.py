@@ -37,6 +37,8 @@ from codetrial.tasks import load_tasks
 
 SAMPLES = {"c": 160, "cpp": 24, "java": 160, "javascript": 400, "typescript": 160, "go": 120, "rust": 120}
 TRIED, PLAIN = 30, 12
+ROUNDS = 3
+"""The two ways take turns and each gives its median, since a machine's speed drifts."""
 MEMORY_SAMPLES = 2000
 JOBS = [each for each in sys.argv if each.startswith("--jobs=")]
 
@@ -155,12 +157,14 @@ def plain_seconds(name: str, solutions: list[Solution]) -> numpy.ndarray:
 
 def compare_speed(name: str, solutions: list[Solution]) -> None:
     samples = as_samples(name, solutions, SAMPLES[name])
-    started = clocks()
-    judged = judge(write_rows(samples), HUMANEVAL_PLUS, "--jobs", "1", "--no-cache")
-    each_sample = (clocks() - started) / len(samples)
+    rounds = []
+    for _ in range(ROUNDS):
+        started = clocks()
+        judged = judge(write_rows(samples), HUMANEVAL_PLUS, "--jobs", "1", "--no-cache")
+        rounds.append(((clocks() - started) / len(samples), plain_seconds(name, solutions)))
     cases = sum(row["cases_passed"] for row in judged.rows()) / len(samples)
     print(f"{name}: {len(samples)} copies of {len(solutions)} solutions, {cases:.0f} cases each")
-    for clock, ours, plain in zip(("time", "CPU"), each_sample, plain_seconds(name, solutions), strict=True):
+    for clock, ours, plain in zip(("time", "CPU"), *numpy.median(rounds, axis=0), strict=True):
         figures = f"codetrial {1000 * ours:.0f} ms, plain {1000 * plain:.0f} ms"
         print(f"  {clock}: {figures}: {plain / ours:.2f} times as fast", flush=True)
 

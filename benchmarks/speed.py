@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -45,12 +46,28 @@ def evalplus(python: Path, samples: list[Row], tasks: Path) -> tuple[float, str]
     return time.perf_counter() - started, scores[-1][:5]
 
 
+def one_round(samples: list[Row], tasks: Path, flags: tuple[str, ...], evalplus_python: Path | None) -> list[float]:
+    """The seconds of codetrial, of the bare calls and, if it is given, of EvalPlus."""
+    ours = judge(write_rows(samples), tasks, *flags)
+    judged = ours.rows()
+    accepted = sum(row["verdict"] == "accepted" for row in judged) / len(judged)
+    print(f"codetrial  {ours.seconds:7.2f} s   pass@1 {accepted:.3f}   host {ours.host_bytes / 1e6:.0f} MB", flush=True)
+    bare = bare_seconds(judged, tasks, WORKERS)
+    print(f"bare calls {bare:7.2f} s", flush=True)
+    if not evalplus_python:
+        return [ours.seconds, bare]
+    theirs, score = evalplus(evalplus_python, samples, tasks)
+    print(f"EvalPlus   {theirs:7.2f} s   pass@1 {score}", flush=True)
+    return [ours.seconds, bare, theirs]
+
+
 def main() -> None:
     workloads = {"quick": quick_workload, "real": real_workload}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", choices=workloads)
     parser.add_argument("--evalplus-python", type=Path, help="an interpreter that has evalplus==0.3.1")
     parser.add_argument("--sandbox", default="auto")
+    parser.add_argument("--rounds", type=int, default=3, help="a machine's speed drifts, so the tools take turns")
     arguments = parser.parse_args()
     samples, tasks = workloads[arguments.workload]()
     flags = "--jobs", str(WORKERS), "--no-cache", "--sandbox", arguments.sandbox
@@ -58,17 +75,15 @@ def main() -> None:
     # An empty sample of each task makes both tools cache their references' answers.
     warm_up = [{"task_id": task["task_id"], "solution": "pass"} for task in rows(tasks)]
     judge(write_rows(warm_up), tasks, *flags)
-    ours = judge(write_rows(samples), tasks, *flags)
-    judged = ours.rows()
-    accepted = sum(row["verdict"] == "accepted" for row in judged) / len(judged)
-    print(f"{len(samples)} samples")
-    print(f"codetrial  {ours.seconds:7.2f} s   pass@1 {accepted:.3f}   host {ours.host_bytes / 1e6:.0f} MB", flush=True)
-    bare = bare_seconds(judged, tasks, WORKERS)
-    print(f"bare calls {bare:7.2f} s   codetrial takes {ours.seconds / bare:.2f} times that", flush=True)
-    if arguments.evalplus_python:
-        evalplus(arguments.evalplus_python.absolute(), warm_up, tasks)
-        seconds, score = evalplus(arguments.evalplus_python.absolute(), samples, tasks)
-        print(f"EvalPlus   {seconds:7.2f} s   pass@1 {score}   codetrial is {seconds / ours.seconds:.1f} times faster")
+    python = arguments.evalplus_python and arguments.evalplus_python.absolute()
+    if python:
+        evalplus(python, warm_up, tasks)
+    print(f"{len(samples)} samples", flush=True)
+    rounds = [one_round(samples, tasks, flags, python) for _ in range(arguments.rounds)]
+    ours, bare, *theirs = map(statistics.median, zip(*rounds, strict=True))
+    print(f"Medians: codetrial takes {ours:.2f} s, which is {ours / bare:.2f} times the bare calls' {bare:.2f} s")
+    for seconds in theirs:
+        print(f"and {seconds / ours:.1f} times as fast as EvalPlus's {seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ _HOST_DESCRIPTORS = 2048
 _QUEUED_PER_WORKER = 2
 _DRAWING_SECONDS = 0.25
 """Jobs can be slow to make, as when they are scanned. Results wait no longer than this for more to be drawn."""
-_JOBS_PER_CHUNK = 32
-_CHUNKS_PER_WORKER = 4
+_JOBS_PER_CHUNK = 128
+_CHUNKS_PER_WORKER = 2
 
 
 class Pool(ABC):
