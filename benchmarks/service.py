@@ -153,7 +153,8 @@ def storm(samples: list[Row], tasks: Path, seconds: float) -> None:
         for each in mixture(samples, tasks):
             if (elapsed := time.monotonic() - started) >= seconds:
                 return
-            memory[int(len(memory) * elapsed / seconds)].append(process.memory_info().rss)
+            with_workers = sum(member.memory_info().rss for member in [process, *process.children()])
+            memory[int(len(memory) * elapsed / seconds)].append(with_workers)
             yield each
 
     def census(process: psutil.Process) -> str:
@@ -171,7 +172,7 @@ def storm(samples: list[Row], tasks: Path, seconds: float) -> None:
     left = sum(each.status() != psutil.STATUS_ZOMBIE for each in psutil.Process().children(recursive=True))
     lost, wrong = tally["lost"], tally.total() - tally["right"] - tally["lost"]
     print(f"storm: {tally.total():,} requests in {took:.0f} s, {wrong} wrong verdicts, {lost} lost   {dict(tally)}")
-    print("  the service's peak memory in each sixth, MB:", *(f"{max(part, default=0) / 1e6:.1f}" for part in memory))
+    print("  peak MB in each sixth, with its workers:", *(f"{max(part, default=0) / 1e6:.1f}" for part in memory))
     print(f"  its boxes before: {before}; after: {after}; {left} processes once it has stopped")
 
 
